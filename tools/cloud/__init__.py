@@ -1,0 +1,1 @@
+"""A throw-away OpenStack cloud on loopback: ``python -m tools.cloud``."""

@@ -1,0 +1,90 @@
+"""Fills the cloud with users, a catalog, zones, a flavor and an image."""
+
+import typing
+
+from keystoneauth1 import session
+from keystoneauth1.identity import v3
+
+from tools.cloud import layout
+
+
+def identity(cloud: layout.Layout) -> None:
+    admin = _admin(cloud)
+
+    def create(kind: str, **fields: str) -> str:
+        reply = admin.post(f'{cloud.auth_url}/{kind}s', json={kind: fields})
+        return str(reply.json()[kind]['id'])
+
+    create('role', name='heat_stack_user')
+    roles = {role['name']: role['id'] for role
+             in admin.get(f'{cloud.auth_url}/roles').json()['roles']}
+
+    def add_user(name: str, domain: str, scope: str, *granted: str) -> None:
+        user = create(
+            'user', name=name, domain_id=domain, password=cloud.password)
+        for role in granted:
+            admin.put(
+                f'{cloud.auth_url}/{scope}/users/{user}/roles/{roles[role]}')
+
+    for name, *granted in ((layout.SERVICE_USER, 'admin', 'service'),
+                           (layout.DEMO_USER, 'member')):
+        project = create('project', name=name, domain_id='default')
+        add_user(name, 'default', f'projects/{project}', *granted)
+    domain = create('domain', name=layout.STACK_DOMAIN)
+    add_user(layout.STACK_DOMAIN_ADMIN, domain, f'domains/{domain}', 'admin')
+
+    for kind, url in {
+        'compute': cloud.url('nova-api', '/v2.1'),
+        'image': cloud.url('glance'),
+        'network': cloud.url('network'),
+        'orchestration': cloud.url('heat-api', '/v1/$(project_id)s'),
+        'placement': cloud.url('placement'),
+    }.items():
+        service = create('service', name=kind, type=kind)
+        for interface in ('public', 'internal'):
+            create('endpoint', service_id=service, interface=interface,
+                   region_id=layout.REGION, url=url)
+
+
+def image(cloud: layout.Layout) -> None:
+    admin = _admin(cloud)
+    images = cloud.url('glance', '/v2/images')
+    created = admin.post(images, json={
+        'name': layout.IMAGE,
+        'visibility': 'public',
+        'container_format': 'bare',
+        'disk_format': 'raw',
+    }).json()
+    admin.put(f'{images}/{created["id"]}/file', data=bytes(1024),
+              headers={'Content-Type': 'application/octet-stream'})
+
+
+def compute(cloud: layout.Layout) -> None:
+    admin = _admin(cloud)
+    nova = cloud.url('nova-api', '/v2.1')
+    admin.post(f'{nova}/flavors', json={
+        'flavor': {'name': layout.FLAVOR, 'vcpus': 1, 'ram': 64, 'disk': 1}})
+    for zone in layout.ZONES:
+        aggregate = admin.post(f'{nova}/os-aggregates', json={
+            'aggregate': {'name': zone, 'availability_zone': zone},
+        }).json()['aggregate']
+        admin.post(f'{nova}/os-aggregates/{aggregate["id"]}/action',
+                   json={'add_host': {'host': layout.compute_host(zone)}})
+
+
+def disabled_zone(cloud: layout.Layout) -> None:
+    url = cloud.url('nova-api', '/v2.1/os-services/disable')
+    _admin(cloud).put(url, json={
+        'binary': 'nova-compute',
+        'host': layout.compute_host(layout.DISABLED_ZONE)})
+
+
+def _admin(cloud: layout.Layout) -> typing.Any:
+    admin = session.Session(timeout=120, auth=v3.Password(
+        auth_url=cloud.auth_url,
+        username=layout.ADMIN_USER, password=cloud.password,
+        project_name=layout.ADMIN_USER,
+        user_domain_id='default', project_domain_id='default'))
+    # Ignore any proxy.
+    admin.session.trust_env = False
+    return admin
