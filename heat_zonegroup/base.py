@@ -1,0 +1,127 @@
+"""The plumbing between a zoned group and its nested stack.
+
+Nearly all of the plugin's use of Heat's private methods is here.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+import math
+from typing import Any, Optional
+
+from heat.common import exception
+from heat.engine import output, stack, template
+from heat.engine.resources.openstack.heat import resource_group
+
+from . import config, lookup, nested_template, pace, schema
+from .planning import change
+
+
+class Group(resource_group.ResourceGroup):
+    """A ResourceGroup that is handed its nested templates ready-made."""
+
+    _keeps_old_definitions = False
+
+    def announce(self, action: str, status: str, message: str) -> None:
+        self._add_event(action, status, message)
+
+    def validate_members(self, plan: change.Change) -> None:
+        """Validate one member in full for each set of zone properties."""
+        if not plan.target.members:
+            return
+        try:
+            nested = self._parse(nested_template.build(plan.samples()))
+            nested.strict_validate = False
+            nested.validate()
+        except Exception as error:
+            raise exception.StackValidationFailed(error, path=[
+                self.stack.t.RESOURCES, f'{self.name}<{self.template_url}>',
+            ]) from error
+
+    def preview_members(self, members: template.Template,
+                        is_live: Optional[Callable[[int], bool]]) -> list[Any]:
+        """Preview a template, as an update if is_live is given."""
+        self._nested = self._parse(members)
+        previews: list[Any] = self._nested.preview_resources()
+        # The dry run of an update fails on a previewed stack that stands for
+        # no live one.
+        for name, member in self._nested.items():
+            if is_live and member.has_nested() and not is_live(int(name)):
+                member._nested = None
+        return previews
+
+    def drop_preview(self) -> None:
+        self._nested = None
+
+    def adopt_members(self, members: template.Template,
+                      data: Optional[dict[str, Any]]) -> None:
+        self.create_with_template(self._with_outputs(members), {},
+                                  adopt_data=data)
+
+    def batch_timeout_mins(self, batches: int, pause_time: float) -> int:
+        return math.ceil(self._update_timeout(batches, pause_time) / 60)
+
+    def apply_template(self, members: template.Template,
+                       timeout_mins: Optional[int], is_final: bool,
+                       ) -> Iterator[None]:
+        """A task that makes the nested stack match a template."""
+        members = self._with_outputs(members)
+        self._keeps_old_definitions = not is_final
+        self._outputs = None
+
+        if self.resource_id is None:
+            action = self.CREATE
+            self.create_with_template(members, {}, timeout_mins)
+        else:
+            action = self.UPDATE
+            if config.fast_updates():
+                self._rpc_client = pace.EngineClient(
+                    self.stack.thread_group_mgr)
+            # Heat silently drops an update that races the end of the last.
+            before = self._nested_template_id()
+            self.update_with_template(members, {}, timeout_mins)
+            while self._nested_template_id() == before:
+                yield
+                self.update_with_template(members, {}, timeout_mins)
+
+        while not self._check_status_complete(action):
+            yield
+
+    def child_template_files(self, child_env: Any) -> Any:
+        """Add the files that members yet to be updated still name."""
+        if not (self._keeps_old_definitions and self.resource_id):
+            return self.stack.t.files
+        files = template.Template.load(self.context,
+                                       self._nested_template_id()).files
+        files.update(dict(self.stack.t.files))
+        return files
+
+    def _try_rollback(self) -> bool:
+        # The nested stack could undo only its last step, and Heat would then
+        # drop the template that undoes them all.
+        return False
+
+    def _nested_template_id(self) -> Optional[int]:
+        nested = lookup.stack_record(self.context, self.resource_id)
+        return nested and nested.raw_template_id
+
+    def _parse(self, members: template.Template) -> stack.Stack:
+        return self._parse_nested_stack(f'{self.stack.name}-{self.name}',
+                                        self._with_outputs(members), {})
+
+    def _with_outputs(self, members: template.Template) -> template.Template:
+        self._add_output_defns_to_template(members,
+                                           list(members.t['resources']))
+        return members
+
+    def _nested_output_defns(self, resource_names: Sequence[str],
+                             get_attr_fn: Callable[[Any], Any],
+                             get_res_fn: Callable[[str], Any],
+                             ) -> Iterator[output.OutputDefinition]:
+        yield from super()._nested_output_defns(resource_names, get_attr_fn,
+                                                get_res_fn)
+        for key, *path in (attr for attr in self.referenced_attrs()
+                           if not isinstance(attr, str)):
+            if key == schema.ATTRIBUTES_BY_ZONE:
+                yield output.OutputDefinition(
+                    self._attribute_output_name(self.ATTR_ATTRIBUTES, *path),
+                    {name: get_attr_fn([name, *path])
+                     for name in resource_names})

@@ -1,0 +1,44 @@
+"""The attributes that the stock group does not have."""
+
+import collections
+from collections.abc import Mapping
+from typing import Any
+
+from heat.common import exception
+from heat.engine import attributes, resource
+
+from . import live, schema
+
+NAMES = (schema.MEMBER_NAMES, schema.ZONES_MAP, schema.REFS_BY_ZONE,
+         schema.ATTRIBUTES_BY_ZONE, schema.CURRENT_SIZE)
+
+
+def resolve(group: resource.Resource, current: live.Group, key: str,
+            path: tuple[Any, ...]) -> Any:
+    zones = {str(name): current.layout.members[name].zone
+             for name in current.names}
+    if key == schema.ATTRIBUTES_BY_ZONE:
+        if not path:
+            raise exception.InvalidTemplateAttribute(resource=group.name,
+                                                     key=key)
+        return _by_zone(zones, group.get_attribute('attributes', *path))
+
+    value: Any
+    if key == schema.REFS_BY_ZONE:
+        value = _by_zone(zones, group.get_attribute('refs_map'))
+    elif key == schema.MEMBER_NAMES:
+        value = list(zones)
+    elif key == schema.ZONES_MAP:
+        value = zones
+    else:
+        value = len(zones)
+    return attributes.select_from_attribute(value, path)
+
+
+def _by_zone(zones: Mapping[str, Any], by_name: Mapping[str, Any],
+             ) -> dict[str, list[Any]]:
+    result = collections.defaultdict(list)
+    for name, zone in zones.items():
+        if zone is not None:
+            result[zone].append(by_name.get(name))
+    return dict(result)

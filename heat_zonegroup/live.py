@@ -1,0 +1,213 @@
+"""Read what a group's nested stack really holds.
+
+The nested template says what was last asked for. After a failed or cancelled
+update Heat's resource records know better: each points to the template that
+built it, and a member that was being replaced has more than one.
+"""
+
+import calendar
+import collections
+from collections.abc import Mapping, Sequence
+import functools
+from typing import Any, NamedTuple, Optional
+
+from heat.common import identifier
+from heat.engine import status
+from heat.objects import raw_template
+from heat.objects import resource as db
+
+from . import lookup, nested_template, stock
+from .planning import change, model, recipe, state, text
+
+_Status = status.ResourceStatus
+
+# How Heat explains an update that stopped through no fault of the member's.
+_INTERRUPTIONS = ('Stack UPDATE cancelled', 'Stack ROLLBACK cancelled',
+                  'Worker went down')
+
+
+class Replacement(NamedTuple):
+    """A resource begun for a member whose old resource is still healthy."""
+
+    record: db.Resource
+    definition: recipe.Definition
+
+
+class Group(NamedTuple):
+    identity: Optional[identifier.HeatIdentifier] = None
+    layout: model.Layout = model.Layout()
+    definitions: change.Definitions = model.EMPTY
+    undo: Optional[state.Undo] = None
+    # The members of the latest template, which the attributes describe.
+    names: Sequence[int] = ()
+    replacements: Mapping[int, Sequence[Replacement]] = model.EMPTY
+    # The members that failed while Heat applied the latest template.
+    failures: Sequence[int] = ()
+
+
+class _Version(NamedTuple):
+    """One of the templates that the nested stack has had."""
+
+    definitions: change.Definitions
+    state: Optional[state.State]
+
+
+def records(context: Any, nested_id: str) -> list[db.Resource]:
+    found = db.Resource.get_all_active_by_stack(context, nested_id)
+    return [found[record_id] for record_id in sorted(found)]
+
+
+def read(context: Any, nested_id: Optional[str],
+         resource_data: Mapping[str, str],
+         zone_property: Optional[str] = None) -> Group:
+    """Return the live group, which the stock group may have built."""
+    nested = nested_id and lookup.stack_record(context, nested_id)
+    if not nested:
+        return Group()
+
+    @functools.cache
+    def version(template_id: Optional[int]) -> _Version:
+        raw = raw_template.RawTemplate.get_by_id(
+            context, template_id or nested.raw_template_id).template
+        return _Version(nested_template.definitions(raw),
+                        nested_template.stored_state(raw))
+
+    latest = version(nested.raw_template_id)
+    stored = latest.state or state.State(
+        model.Layout(retired=stock.read_skiplist(resource_data)))
+    by_name = collections.defaultdict(list)
+    for record in records(context, nested.id):
+        by_name[text.member_name(record.name, 'The nested stack')].append(
+            record)
+
+    members, definitions = {}, {}
+    replacements: dict[int, list[Replacement]] = {}
+    for name in sorted({*latest.definitions, *by_name}):
+        record = _in_effect(by_name[name])
+        # A healthy member whose removal never began is still a member.
+        if name not in latest.definitions and not (record and _works(record)):
+            continue
+        built_from = version(record.current_template_id) if record else latest
+        if name not in built_from.definitions:
+            built_from = latest
+        definitions[name] = built_from.definitions[name]
+        member = _as_recorded(name, built_from, stored, record)
+        members[name] = _with_zone(
+            member._replace(health=_health(context, member, by_name[name],
+                                           record, definitions[name])),
+            (record and record.properties_data)
+            or definitions[name].get('properties'), zone_property)
+        if record and _works(record):
+            replacements[name] = [
+                Replacement(other, version(other.current_template_id)
+                            .definitions.get(name, {}))
+                for other in by_name[name] if other.id > record.id]
+
+    return Group(
+        identifier.HeatIdentifier(nested.tenant, nested.name, nested.id),
+        stored.layout._replace(members=members), definitions, stored.undo,
+        sorted(latest.definitions),
+        {name: found for name, found in replacements.items() if found},
+        [name for name, found in by_name.items()
+         if any(r.status == _Status.FAILED and r.current_template_id
+                == nested.raw_template_id for r in found)])
+
+
+def from_adopt_data(data: Mapping[str, Any], zone_property: str) -> Group:
+    """Return the group in abandon data, which may lack its template."""
+    raw = data.get('template') or {}
+    definitions = nested_template.definitions(raw)
+    stored = nested_template.stored_state(raw)
+    if stored is not None:
+        return Group(layout=stored.layout, definitions=definitions)
+    members = {
+        name: _with_zone(model.Member(name), definition.get('properties'),
+                         zone_property)
+        for name, definition
+        in (definitions or nested_template.definitions(data)).items()}
+    return Group(layout=model.Layout(members), definitions=definitions)
+
+
+def _works(record: db.Resource) -> bool:
+    return (record.status == _Status.COMPLETE
+            and record.action not in (_Status.INIT, _Status.DELETE))
+
+
+def _unfinished(record: Optional[db.Resource]) -> bool:
+    """Return whether Heat has yet to give a record its definition."""
+    return record is None or not (_works(record) or record.action in (
+        _Status.CHECK, _Status.SUSPEND, _Status.RESUME, _Status.SNAPSHOT))
+
+
+def _in_effect(found: Sequence[db.Resource]) -> Optional[db.Resource]:
+    """Return a member's oldest working record, or else its newest."""
+    return next(filter(_works, found), found[-1] if found else None)
+
+
+def _as_recorded(name: int, built_from: _Version, stored: state.State,
+                 record: Optional[db.Resource]) -> model.Member:
+    latest = stored.layout.members.get(name)
+    if built_from.state is not None:
+        member = built_from.state.layout.members[name]
+        if _unfinished(record):
+            member = built_from.state.before_move(member)
+        return member._replace(temporary=(latest or member).temporary)
+    if latest is not None:
+        return stored.before_move(latest)
+
+    # Heat's own record is all that is known of a stock member.
+    never_built = record is None or (
+        record.action in (_Status.INIT, _Status.CREATE)
+        and not record.replaces)
+    return model.Member(
+        name,
+        generation=calendar.timegm(record.created_at.timetuple())
+        if record else 0,
+        health=model.Health.UNBUILT if never_built else model.Health.HEALTHY)
+
+
+def _health(context: Any, member: model.Member, found: Sequence[db.Resource],
+            record: Optional[db.Resource], definition: recipe.Definition,
+            ) -> model.Health:
+    if record is not None and _works(record):
+        return model.Health.HEALTHY
+    if any(_marked_unhealthy(context, other) for other in found):
+        return model.Health.UNHEALTHY
+    if member.health is model.Health.UNBUILT and _unfinished(record):
+        return model.Health.UNBUILT
+    if record is not None and _was_only_being_checked(record, definition):
+        return model.Health.HEALTHY
+    return model.Health.FAILED
+
+
+def _marked_unhealthy(context: Any, record: db.Resource) -> bool:
+    """Return whether Heat will replace a member whole at its next update."""
+    failed_check = _Status.CHECK, _Status.FAILED
+    if (record.action, record.status) != failed_check:
+        return False
+    # A template member that failed a stack check is repaired from within.
+    inner = lookup.stack_record(context, record.physical_resource_id or '')
+    return inner is None or (inner.action, inner.status) != failed_check
+
+
+def _was_only_being_checked(record: db.Resource, definition: recipe.Definition,
+                            ) -> bool:
+    """Return whether an update that changed nothing was cut short.
+
+    Heat updates a template member in every batch, so a cancelled rollout
+    leaves many of them marked failed although they are in service.
+    """
+    interrupted = record.status == _Status.IN_PROGRESS or any(
+        reason in (record.status_reason or '') for reason in _INTERRUPTIONS)
+    return (interrupted and record.action == _Status.UPDATE
+            and (record.properties_data or {})
+            == (definition.get('properties') or {}))
+
+
+def _with_zone(member: model.Member, properties: Optional[Mapping[str, Any]],
+               zone_property: Optional[str]) -> model.Member:
+    """Give a member that has no zone the one in its zone property."""
+    zone = (properties or {}).get(zone_property or '')
+    if member.zone is None and isinstance(zone, (str, int)) and zone != '':
+        return member._replace(zone=str(zone), zone_index=None)
+    return member

@@ -1,0 +1,121 @@
+"""What the members' resource type accepts."""
+
+from collections.abc import Iterator
+import json
+from typing import Any
+
+from heat.common import exception
+from heat.engine import properties, resource
+from heat.engine.resources.openstack.heat import none_resource
+from heat.engine.resources.openstack.nova import server
+
+from . import nested_template
+from .planning import change, model, recipe, text, values
+
+_SCALARS = (properties.Schema.STRING, properties.Schema.INTEGER,
+            properties.Schema.NUMBER, properties.Schema.BOOLEAN)
+
+
+class MemberType:
+    """The members' type, as the resource registry resolves it."""
+
+    def __init__(self, group: resource.Resource, name: str, needed: bool,
+                 ) -> None:
+        """Look the type up; one that is not needed does not have to exist."""
+        self._context = group.context
+        self._name = name
+        self._class: Any = none_resource.NoneResource
+        if needed:
+            env = group.stack.env
+            # This raises the same errors as the stock group for a bad type.
+            env.get_class_to_instantiate(name)
+            self._class = env.get_class(name, files=group.stack.t.files)
+        self._schemata = properties.schemata(self._class.properties_schema)
+
+    @property
+    def is_server(self) -> bool:
+        return issubclass(self._class, server.Server)
+
+    def summary(self) -> values.MemberSchema:
+        return values.MemberSchema(
+            frozenset(self._schemata),
+            frozenset(key for key, schema in self._schemata.items()
+                      if schema.type in _SCALARS),
+            nested_template.function_names(),
+            checked=not issubclass(self._class, none_resource.NoneResource))
+
+    def check_inner_group(self, plan: change.Change) -> None:
+        """Refuse members that are zoned groups with this one's zone_var."""
+        if not {'zone_var', 'resource_def'} <= self._schemata.keys():
+            return
+        outer = plan.asked.recipe
+        for member in plan.target.members.values():
+            inner = plan.definition(member).get('properties', {})
+            # An inner zone_var equal to ours has been replaced by the zone.
+            if member.zone and inner.get('zone_var', self._schemata[
+                    'zone_var'].default) in (outer.zone_var, member.zone):
+                raise model.PlanError(
+                    f'This group and its members both use {outer.zone_var} '
+                    'as their zone_var. Give one of them another zone_var.')
+
+    def check_values(self, plan: change.Change, with_constraints: bool,
+                     nulls_are_unknown: bool) -> None:
+        """Check each per-member and per-zone value against its schema."""
+        checked = set()
+        for key, where, value in _values_to_check(plan):
+            identity = key, json.dumps(value, sort_keys=True)
+            if identity in checked:
+                continue
+            checked.add(identity)
+            if key not in self._schemata:
+                raise model.PlanError(
+                    f'{where}: {self._name} has no such property. '
+                    + text.suggestion(key, self._schemata))
+            schema = self._schemata[key]
+            if value is None:
+                valid = nulls_are_unknown or not schema.required
+            else:
+                valid = self._accepts(key, value, with_constraints and not (
+                    nulls_are_unknown and isinstance(value, (dict, list))))
+            if not valid:
+                rules = ''.join(f' {str(constraint).rstrip(".")}.'
+                                for constraint in schema.constraints)
+                raise model.PlanError(
+                    f'Cannot use {where}: {self._name} needs a valid '
+                    f'{schema.type.lower()} for {key}.{rules}')
+
+    def _accepts(self, key: str, value: Any, with_constraints: bool) -> bool:
+        try:
+            properties.Property(self._schemata[key], key, self._context,
+                                ).get_value(value, with_constraints)
+        except (exception.StackValidationFailed, TypeError, ValueError):
+            # Heat's message would show the value, which may be a secret.
+            return False
+        return True
+
+
+def _values_to_check(plan: change.Change) -> Iterator[tuple[str, str, Any]]:
+    """Yield (property, description, value), the members' own values first."""
+    member_recipe = plan.asked.recipe
+    special = {zone: _not_shared(member_recipe, zone)
+               for zone in (None, *member_recipe.overrides)}
+
+    for member in plan.target.members.values():
+        for key, value in special.get(member.zone, special[None]).items():
+            entry = value.entry(member, member_recipe.start_index)
+            yield (key, f'the value for member {member.name} in {value.where}',
+                   member_recipe.substitute(entry, member))
+
+    distinct = {value.where: (key, value) for in_zone in special.values()
+                for key, value in in_zone.items()}
+    for key, value in distinct.values():
+        for where, entry in value.labelled_entries().items():
+            if not member_recipe.has_variables(entry):
+                yield key, where, entry
+
+
+def _not_shared(member_recipe: recipe.Recipe, zone: Any,
+                ) -> dict[str, values.Value]:
+    overrides = member_recipe.overrides.get(zone, ())
+    return {key: value for key, value in member_recipe.values_in(zone).items()
+            if key in overrides or not isinstance(value, values.SharedValue)}

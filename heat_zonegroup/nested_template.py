@@ -1,0 +1,43 @@
+"""Write a group's nested template, and read one back."""
+
+from collections.abc import Mapping
+import functools
+from typing import Any, Optional
+
+from heat.engine import template
+from heat.scaling import template as scaling_template
+
+from .planning import change, state, text
+
+# An output is the one place that Heat stores with the members, carries
+# through abandon and adopt, and does not count as a resource.
+STATE_OUTPUT = 'zoned_group_state'
+
+RawTemplate = Mapping[str, Any]
+
+
+def build(definitions: change.Definitions,
+          group_state: Optional[state.State] = None) -> template.Template:
+    result = scaling_template.make_template([])
+    result.t['resources'] = {str(name): definitions[name]
+                             for name in sorted(definitions)}
+    if group_state is not None:
+        result.t['outputs'] = {STATE_OUTPUT: {
+            'value': state.encode(group_state)}}
+    return result
+
+
+@functools.cache
+def function_names() -> frozenset[str]:
+    return frozenset(build({}).functions)
+
+
+def definitions(raw: RawTemplate) -> change.Definitions:
+    return {text.member_name(name, 'The nested stack'): definition
+            for name, definition in (raw.get('resources') or {}).items()}
+
+
+def stored_state(raw: RawTemplate) -> Optional[state.State]:
+    """Return the state in a template; the stock group stores none."""
+    output = (raw.get('outputs') or {}).get(STATE_OUTPUT)
+    return output and state.decode(output['value'])

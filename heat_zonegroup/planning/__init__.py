@@ -1,0 +1,1 @@
+"""Every decision about a group, as pure functions that know no Heat."""

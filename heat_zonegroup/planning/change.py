@@ -1,0 +1,162 @@
+"""Put a whole change together: the target, the steps and the definitions."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, Optional
+
+from . import model, planner, recipe, request, rollout, state, text, values
+
+Definitions = Mapping[int, recipe.Definition]
+
+
+class Stage(NamedTuple):
+    layout: model.Layout
+    definitions: Definitions
+    origins: state.Origins
+
+
+class Change(NamedTuple):
+    asked: request.Request
+    current: model.Layout
+    current_definitions: Definitions
+    target: model.Layout
+    # The survivors whose definition differs, with the new definition.
+    redefined: Definitions
+
+    def definition(self, member: model.Member) -> recipe.Definition:
+        """Return the definition that a member ends up with."""
+        if member.temporary or member.name not in self.current.members:
+            return self.asked.recipe.definition(member)
+        return self.redefined.get(member.name,
+                                  self.current_definitions[member.name])
+
+    def arrivals(self) -> Iterator[model.Member]:
+        """Yield the members that join or move."""
+        for name, member in self.target.members.items():
+            before = self.current.members.get(name)
+            if before is None or before.zone != member.zone:
+                yield member
+
+    def is_rollout(self) -> bool:
+        """Return whether a rolling_update policy applies."""
+        members = self.current.members.values()
+        # Temporary members must outlast the repair of an interrupted batch.
+        interrupted = (any(m.temporary for m in members)
+                       and not all(m.healthy for m in members))
+        return bool(self.redefined) or interrupted
+
+    def steps(self, policy: Optional[rollout.Policy]) -> list[rollout.Step]:
+        return rollout.steps(self.current, self.target, self.redefined,
+                             self.asked, policy)
+
+    def stages(self, steps: Iterable[rollout.Step]) -> Iterator[Stage]:
+        """Yield what the nested template holds in each step."""
+        definitions = dict(self.current_definitions)
+        members = {}
+        for name, before in self.current.members.items():
+            after = self.target.members.get(name, before)
+            members[name] = after if after.zone == before.zone else before
+
+        for step in steps:
+            for name in step.removed:
+                del members[name], definitions[name]
+            # Until its move succeeds, a member that holds anything worth
+            # keeping belongs to the zone that it is leaving.
+            origins = {
+                m.name: (before.zone, before.zone_index) for m in step.members
+                if (before := members.get(m.name, m)).zone != m.zone
+                and before.health in (model.Health.HEALTHY,
+                                      model.Health.FAILED)}
+            for member in step.members:
+                members[member.name] = member
+                definitions[member.name] = self.definition(member)
+            yield Stage(self.target._replace(members=dict(members)),
+                        dict(definitions), origins)
+            for member in step.members:
+                members[member.name] = member._replace(
+                    health=model.Health.HEALTHY)
+
+    def samples(self) -> Definitions:
+        """Return one member's definition for each set of zone properties."""
+        member_recipe = self.asked.recipe
+        samples: dict[Optional[str], model.Member] = {}
+        for member in self.target.members.values():
+            overridden = member.zone in member_recipe.overrides
+            samples.setdefault(member.zone if overridden else None, member)
+        return {m.name: member_recipe.definition(m, keep_nulls=True)
+                for m in samples.values()}
+
+
+def decide(asked: request.Request, current: model.Layout,
+           definitions: Definitions,
+           names_by_id: Mapping[str, int] = model.EMPTY,
+           restore: Optional[model.Layout] = None) -> Change:
+    """Return the change that a request makes to a live group.
+
+    A rollback passes the layout to restore, which is planned from instead.
+    """
+    base = current if restore is None else restore
+    target = planner.plan(base, asked, names_by_id)
+    redefined = {}
+    for name in current.members.keys() & target.members.keys():
+        new = asked.recipe.definition(target.members[name], definitions[name])
+        if new != definitions[name]:
+            redefined[name] = new
+
+    result = Change(asked, current, definitions, target, redefined)
+    if asked.recipe.schema.checked:
+        _check_zones_are_known(result)
+        if base.start_index != target.start_index:
+            _check_list_entries_stay(result)
+    return result
+
+
+def resize(asked: request.Request, current: model.Layout,
+           definitions: Definitions, size: int) -> Change:
+    """Return the change that a scaling signal makes: no survivor's."""
+    target = planner.plan(
+        current._replace(asked_count=asked.asked_count, signalled_size=size),
+        asked._replace(rebalance=request.NONE))
+    # Only a member that Heat must rebuild anyway can be in another zone.
+    redefined = {name: asked.recipe.definition(member)
+                 for name, member in target.members.items()
+                 if member.zone != current.members.get(name, member).zone}
+    return Change(asked, current, definitions, target, redefined)
+
+
+def _check_zones_are_known(change: Change) -> None:
+    member_recipe = change.asked.recipe
+    members = change.target.members.values()
+    zoneless = [m.name for m in members if m.zone is None and (
+        m.name in change.redefined or m.name not in change.current.members)]
+    if not zoneless or not (change.asked.zones.listed
+                            or any(m.zone for m in members)):
+        return
+    for variable in member_recipe.zone_var, recipe.ZONE_INDEX_VAR:
+        if member_recipe.uses(variable):
+            raise model.PlanError(
+                f'resource_def uses {variable}, but no zone is known for '
+                f'{text.members(zoneless)}. Stop using the variable, list '
+                'zones for new members, or state the zone of each existing '
+                f'one by giving {member_recipe.zone_property} a map from '
+                'member name to zone.')
+
+
+def _check_list_entries_stay(change: Change) -> None:
+    member_recipe = change.asked.recipe
+    old_start = change.current.start_index
+    new_start = change.target.start_index
+    for name in sorted(change.redefined):
+        member = change.target.members[name]
+        held = change.current_definitions[name].get('properties') or {}
+        for key, value in member_recipe.values_in(member.zone).items():
+            if not isinstance(value, values.ListValue):
+                continue
+            entry = value.entry(member, new_start)
+            if (entry is not None and entry != value.entry(member, old_start)
+                    and member_recipe.substitute(entry, member)
+                    != held.get(key)):
+                raise model.PlanError(
+                    f'Changing start_index from {old_start} to {new_start} '
+                    f'would give member {name} another entry of '
+                    f'{value.where}. Shift that list by as many places in '
+                    'the same update, or make it a map.')

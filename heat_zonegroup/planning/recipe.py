@@ -1,0 +1,200 @@
+"""Turn resource_def into the definition of each member."""
+
+from collections.abc import Iterable, Iterator, Mapping
+import re
+from typing import Any, Optional
+
+from . import model, text, values, zoning
+
+ZONE_INDEX_VAR = '%zone_index%'
+
+Definition = dict[str, Any]
+
+
+class Recipe:
+    """The resource_def of a group, with all that customises it."""
+
+    def __init__(self, properties: Mapping[str, Any],
+                 settings: Mapping[str, zoning.Settings],
+                 schema: values.MemberSchema) -> None:
+        self.schema = schema
+        self.start_index: int = properties['start_index']
+        self.zone_property: str = properties['zone_property'].strip()
+        self.zone_var: str = properties['zone_var']
+        self._index_var: str = properties['index_var']
+        self._index_width: int = properties['index_width']
+        self._resource_def: Mapping[str, Any] = properties['resource_def']
+
+        variables = {self._index_var, self.zone_var, ZONE_INDEX_VAR}
+        if len(variables) < 3:
+            raise model.PlanError(
+                f'index_var, zone_var and {ZONE_INDEX_VAR} must all differ.')
+        self._variables = re.compile('|'.join(
+            map(re.escape, sorted(variables, key=len, reverse=True))))
+
+        shared = dict(self._resource_def['properties'] or {})
+        # Zones may be given in place of the zone property's value.
+        self.zone_list: Optional[list[Any]] = None
+        self.zone_map: Optional[dict[int, str]] = None
+        self.fixed_zone: Any = None
+        self._read_zone_property(shared)
+
+        indexed = self._indexed(properties['indexed_properties'])
+        self._shared = values.classify(shared, schema, indexed)
+        self.overrides = {
+            zone: values.classify(entry.properties, schema, indexed, zone)
+            for zone, entry in settings.items() if entry.properties}
+        self._by_zone = {zone: {**self._shared, **overrides}
+                         for zone, overrides in self.overrides.items()}
+
+    def _read_zone_property(self, shared: dict[str, Any]) -> None:
+        given: Any = shared.get(self.zone_property)
+        where = f'resource_def.properties.{self.zone_property}'
+        if not self.schema.is_collection(given):
+            if not _is_blank(given) and not self._mentions(given,
+                                                           self.zone_var):
+                self.fixed_zone = given
+            return
+
+        del shared[self.zone_property]
+        if isinstance(given, list):
+            self.zone_list = given
+        else:
+            pins = values.by_member_name(given, where)
+            self.zone_map = {name: text.name(pins[name], where)
+                             for name in sorted(pins)}
+
+    def _indexed(self, indexed_properties: list[Any]) -> tuple[str, ...]:
+        indexed = text.names(indexed_properties, 'indexed_properties')
+        for key in indexed:
+            if self.schema.checked and key not in self.schema.properties:
+                raise model.PlanError(
+                    f'indexed_properties: {self.resource_type} has no '
+                    f'property "{key}". '
+                    + text.suggestion(key, self.schema.properties))
+        return indexed
+
+    @property
+    def resource_type(self) -> str:
+        return str(self._resource_def['type'])
+
+    def values_in(self, zone: Optional[str]) -> Mapping[str, values.Value]:
+        """Return the property values of the members of a zone."""
+        return self._by_zone.get(zone or '', self._shared)
+
+    def pin(self, name: int) -> Optional[str]:
+        """Return the zone that the template itself gives a member."""
+        if self.zone_map is not None:
+            return self.zone_map.get(name) or None
+        if isinstance(self.fixed_zone, (str, int)):
+            return str(self.substitute(self.fixed_zone, model.Member(name)))
+        return None
+
+    def has_maps(self, zone: Optional[str]) -> bool:
+        return self.zone_map is not None or any(
+            isinstance(value, values.MapValue)
+            for value in self.values_in(zone).values())
+
+    def map_without(self, member: model.Member) -> Optional[str]:
+        """Return the path of a per-member map that lacks the member."""
+        if self.zone_map is not None and member.name not in self.zone_map:
+            return f'resource_def.properties.{self.zone_property}'
+        for value in self.values_in(member.zone).values():
+            if (isinstance(value, values.MapValue)
+                    and member.name not in value.entries):
+                return value.where
+        return None
+
+    def check_covered(self, members: Iterable[model.Member],
+                      remark: str = '') -> None:
+        """Refuse members for which a per-member map has no entry."""
+        missing: dict[str, list[int]] = {}
+        for member in members:
+            if where := self.map_without(member):
+                missing.setdefault(where, []).append(member.name)
+        for where, names in missing.items():
+            raise model.PlanError(
+                f'{where} has no entry for {text.members(names)}{remark}. '
+                'A per-member map never repeats, so add an entry for each.')
+
+    def uses(self, variable: str, zone: Optional[str] = None) -> bool:
+        """Return whether the members of a zone use a variable."""
+        return any(self._mentions(entry, variable)
+                   for value in self.values_in(zone).values()
+                   for entry in value.labelled_entries().values())
+
+    def uses_zone_index(self, zone: Optional[str]) -> bool:
+        return self.uses(ZONE_INDEX_VAR, zone) or any(
+            isinstance(value, values.ListValue) and value.by_zone_index
+            for value in self.values_in(zone).values())
+
+    def has_variables(self, value: Any) -> bool:
+        return any(map(self._variables.search, _strings(value)))
+
+    def _mentions(self, value: Any, variable: str) -> bool:
+        return any(variable in self._variables.findall(string)
+                   for string in _strings(value))
+
+    def substitute(self, value: Any, member: model.Member) -> Any:
+        """Replace the variables in one pass, so that a zone stays text."""
+        replacements = {
+            self._index_var: str(member.name).zfill(self._index_width)}
+        if member.zone is not None:
+            replacements[self.zone_var] = member.zone
+            replacements[ZONE_INDEX_VAR] = str(member.zone_index)
+
+        def replace(match: re.Match[str]) -> str:
+            return replacements.get(match[0], match[0])
+
+        def walk(item: Any) -> Any:
+            if isinstance(item, str):
+                return self._variables.sub(replace, item)
+            if isinstance(item, dict):
+                return {key: walk(child) for key, child in item.items()}
+            if isinstance(item, list):
+                return [walk(child) for child in item]
+            return item
+
+        return walk(value)
+
+    def definition(self, member: model.Member,
+                   previous: Optional[Definition] = None,
+                   keep_nulls: bool = False) -> Definition:
+        """Return a member's entry in the nested template.
+
+        Nulls are kept for validation, where they stand for unknown values.
+        """
+        dealt = {key: value.entry(member, self.start_index)
+                 for key, value in self.values_in(member.zone).items()}
+        properties = self.substitute(
+            {key: entry for key, entry in dealt.items()
+             if keep_nulls or entry is not None}, member)
+
+        key = self.zone_property
+        if member.zone is None:
+            # Heat would replace a server whose blank zone became unset.
+            blank = ((previous or {}).get('properties') or {}).get(key)
+            if blank == '':
+                properties.setdefault(key, blank)
+        elif (key in self.schema.properties and _is_blank(dealt.get(key))
+              and key not in self.overrides.get(member.zone, ())):
+            properties[key] = member.zone
+
+        result: Definition = {'type': self.resource_type}
+        if properties or self._resource_def['properties'] is not None:
+            result['properties'] = properties
+        if self._resource_def['metadata'] is not None:
+            result['metadata'] = self._resource_def['metadata']
+        return result
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, (dict, list)):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from _strings(child)

@@ -1,0 +1,205 @@
+"""Read a group's properties, and refuse those that contradict each other."""
+
+from collections.abc import Mapping
+import fnmatch
+from typing import Any, NamedTuple, Optional
+
+from . import model, recipe, text, values, zoning
+
+SCALE_DOWN_ORDERS = HIGHEST_INDEX, OLDEST = ('highest_index', 'oldest')
+REBALANCE_MODES = NONE, EVACUATE, EVEN = ('none', 'evacuate', 'even')
+
+
+class Request(NamedTuple):
+    """What a template asks of a group."""
+
+    recipe: recipe.Recipe
+    zones: zoning.Zones
+    # None where the template leaves the count out.
+    asked_count: Optional[int]
+    removals: tuple[str, ...]
+    keep_retired: bool
+    protected: frozenset[int]
+    scale_down_order: str
+    rebalance: str
+    failover: bool
+    min_zones: int
+    min_size: int
+    max_size: Optional[int]
+
+    @property
+    def start_index(self) -> int:
+        return self.recipe.start_index
+
+    @property
+    def roster(self) -> Optional[Mapping[int, str]]:
+        """Return the zone map, if its keys alone say who is a member."""
+        return self.recipe.zone_map if self.asked_count is None else None
+
+    def size_is_fixed(self) -> bool:
+        return self.roster is not None or self.zones.exact_size() is not None
+
+    def size(self) -> int:
+        """Return the size that the template asks for, signals aside."""
+        if self.asked_count is not None:
+            return self.asked_count
+        if self.roster is not None:
+            return len(self.roster)
+        exact_size = self.zones.exact_size()
+        return self.clamp(1) if exact_size is None else exact_size
+
+    def after_failure_in(self, failed: frozenset[str]) -> 'Request':
+        """Return the request with which a zone failover goes on."""
+        return self._replace(
+            zones=self.zones._replace(closed=self.zones.closed | failed,
+                                      failed=self.zones.failed | failed),
+            # Evening out the remaining zones would touch members that work.
+            rebalance=EVACUATE if self.rebalance == EVEN else self.rebalance)
+
+    def clamp(self, size: int) -> int:
+        """Return the nearest size that the bounds and zone counts allow."""
+        size = max(size, self.min_size,
+                   sum(self.zones.exact_counts().values()))
+        return size if self.max_size is None else min(size, self.max_size)
+
+
+def parse(properties: Mapping[str, Any], schema: values.MemberSchema,
+          nova_zones: Mapping[str, bool] = model.EMPTY) -> Request:
+    """Return the request that a group's resolved properties make.
+
+    nova_zones says whether each of Nova's zones is available; only
+    discover_zones reads it.
+    """
+    settings = zoning.parse_settings(properties['zone_settings'])
+    member_recipe = recipe.Recipe(properties, settings, schema)
+    protected = text.names(properties['protected_members'],
+                           'protected_members')
+    result = Request(
+        recipe=member_recipe,
+        zones=_zones(properties, member_recipe, nova_zones)._replace(
+            settings=settings),
+        asked_count=properties['count'],
+        removals=text.names(
+            [entry for policy in properties['removal_policies']
+             for entry in policy['resource_list']], 'removal_policies'),
+        keep_retired=properties['removal_policies_mode'] != 'update',
+        protected=frozenset(text.member_name(name, 'protected_members')
+                            for name in protected),
+        scale_down_order=keyword(properties['scale_down_order']),
+        rebalance=keyword(properties['rebalance']),
+        failover=properties['zone_failover'],
+        min_zones=properties['min_zones'],
+        min_size=properties['min_size'],
+        max_size=properties['max_size'])
+
+    _check_zones_reach_members(result)
+    _check_zone_counts(result)
+    _check_roster(result)
+    _check_bounds(result)
+    return result
+
+
+def keyword(value: str) -> str:
+    return value.strip().lower()
+
+
+def discovery_patterns(properties: Mapping[str, Any]) -> tuple[str, ...]:
+    return text.names(properties['discover_zones'], 'discover_zones',
+                      zoning.MAX_ZONES)
+
+
+def _zones(properties: Mapping[str, Any], member_recipe: recipe.Recipe,
+           nova_zones: Mapping[str, bool]) -> zoning.Zones:
+    in_def = f'resource_def.properties.{member_recipe.zone_property}'
+    listed = text.names(properties['availability_zones'],
+                        'availability_zones', zoning.MAX_ZONES)
+    patterns = discovery_patterns(properties)
+    def_list = text.names(member_recipe.zone_list, in_def, zoning.MAX_ZONES)
+    pinned = (member_recipe.zone_map is not None
+              or member_recipe.fixed_zone is not None)
+
+    sources = [source for source, used in (('availability_zones', listed),
+                                           ('discover_zones', patterns),
+                                           (in_def, def_list or pinned))
+               if used]
+    if len(sources) > 1:
+        raise model.PlanError(f'{" and ".join(sources)} each say where '
+                              'members go. Keep one of them.')
+
+    if patterns:
+        return _discovered(patterns, nova_zones)
+    pins = dict.fromkeys((member_recipe.zone_map or {}).values())
+    return zoning.Zones(listed or def_list or text.names(
+        list(pins), f'The set of zones in {in_def}', zoning.MAX_ZONES))
+
+
+def _discovered(patterns: tuple[str, ...], nova_zones: Mapping[str, bool],
+                ) -> zoning.Zones:
+    found = sorted(zone for zone in nova_zones
+                   if any(fnmatch.fnmatchcase(zone, p) for p in patterns))
+    if not found:
+        raise model.PlanError(
+            'discover_zones matches none of the zones that Nova lists '
+            f'({text.listing(sorted(nova_zones))}). Change the patterns.')
+    return zoning.Zones(tuple(found), closed=frozenset(
+        zone for zone in found if not nova_zones[zone]))
+
+
+def _check_zones_reach_members(request: Request) -> None:
+    member_recipe = request.recipe
+    schema = member_recipe.schema
+    if (schema.checked and request.zones.listed
+            and member_recipe.zone_property not in schema.properties
+            and not member_recipe.overrides
+            and not member_recipe.uses(member_recipe.zone_var)):
+        raise model.PlanError(
+            f'The zones reach no member: {member_recipe.resource_type} has '
+            f'no property "{member_recipe.zone_property}". Name the right '
+            f'one in zone_property, use {member_recipe.zone_var} in '
+            'resource_def.properties, or give zone_settings some properties.')
+
+
+def _check_zone_counts(request: Request) -> None:
+    counts = request.zones.exact_counts()
+    total = sum(counts.values())
+    if counts and request.recipe.zone_map is not None:
+        raise model.PlanError(
+            'A zone map already says how many members each zone has. Remove '
+            'the counts from zone_settings.')
+    if request.asked_count is None:
+        return
+    if request.zones.exact_size() not in (None, request.asked_count):
+        raise model.PlanError(
+            f'count is {request.asked_count}, but every zone has a count in '
+            f'zone_settings, and they add up to {total}. Leave count out.')
+    if request.asked_count < total:
+        raise model.PlanError(
+            f'count is {request.asked_count}, but the counts in '
+            f'zone_settings add up to {total}. Raise count or lower them.')
+
+
+def _check_roster(request: Request) -> None:
+    too_low = [n for n in request.roster or () if n < request.start_index]
+    if too_low:
+        raise model.PlanError(
+            f'The zone map names {text.members(too_low)}, below start_index '
+            f'{request.start_index}. Lower start_index or drop those entries.')
+
+
+def _check_bounds(request: Request) -> None:
+    low, high, count = request.min_size, request.max_size, request.asked_count
+    if not low and high is None:
+        return
+    if request.size_is_fixed():
+        raise model.PlanError(
+            'min_size and max_size cannot apply to a group whose size is '
+            'fixed by a zone map or by a count for every zone. Remove them.')
+    if high is not None and high < max(
+            low, sum(request.zones.exact_counts().values())):
+        raise model.PlanError(
+            f'max_size ({high}) must be at least min_size ({low}), and at '
+            'least the sum of the counts in zone_settings.')
+    if count is not None and request.clamp(count) != count:
+        raise model.PlanError(
+            f'count is {count}, outside the bounds: min_size is {low} and '
+            f'max_size is {"not set" if high is None else high}.')

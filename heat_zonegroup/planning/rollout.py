@@ -1,0 +1,185 @@
+"""Cut the way from one layout to the next into steps."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+import itertools
+import math
+from typing import NamedTuple, Optional
+
+from . import model, placement, request, spread
+
+
+class Policy(NamedTuple):
+    max_batch_size: int = 1
+    min_in_service: int = 0
+    pause_time: float = 0
+    zone_by_zone: bool = False
+
+
+class Step(NamedTuple):
+    """One update of the nested stack. Heat does all of it at once."""
+
+    # The members that get their new definition, whether they exist or not.
+    members: Sequence[model.Member] = ()
+    removed: Sequence[int] = ()
+
+
+def steps(current: model.Layout, target: model.Layout,
+          changed: Collection[int], asked: request.Request,
+          policy: Optional[Policy] = None) -> list[Step]:
+    """Return the steps, at least one, that lead from current to target.
+
+    changed names the survivors whose definition differs in the target.
+    Without a policy only moves are spaced out, one at a time.
+    """
+    old = current.members
+    leavers = [m for m in old.values() if m.name not in target.members]
+    joiners, ailing, outdated = [], [], []
+    for member in target.members.values():
+        if member.name not in old:
+            joiners.append(member)
+        elif not old[member.name].healthy:
+            ailing.append(member)
+        elif member.name in changed:
+            outdated.append(member)
+    # The stock group updates its highest names first, too.
+    outdated.reverse()
+
+    # Heat rebuilds a failed member in any update that holds it, so those
+    # cannot wait for a later step.
+    repair = Step(ailing, [m.name for m in leavers if not m.healthy])
+    spares = [m for m in leavers if m.healthy]
+    clearing = Step(removed=_in_the_way(spares, [*joiners, *outdated], asked))
+
+    if policy is None:
+        moves = [m for m in outdated if m.zone != old[m.name].zone]
+        rest = joiners + [m for m in outdated if m.zone == old[m.name].zone]
+        departure = [m.name for m in leavers]
+        result = ([Step(ailing, departure), Step(rest)] if clearing.removed
+                  else [Step(ailing + rest, departure)])
+        result += (Step([member]) for member in moves)
+    else:
+        batches = _batches([*joiners, *outdated], current, asked, policy)
+        result = list(_with_cover(
+            [repair, clearing, *map(Step, batches)],
+            spares, current, target, asked, policy))
+    return [step for step in result if any(step)] or [Step()]
+
+
+def _in_the_way(leavers: Iterable[model.Member],
+                arrivals: Iterable[model.Member], asked: request.Request,
+                ) -> list[int]:
+    """Return the leavers whose zone number, and so address, is wanted."""
+    wanted = {(m.zone, m.zone_index) for m in arrivals}
+    holders = [m for m in leavers
+               if m.zone is not None and (m.zone, m.zone_index) in wanted]
+    zones = set(filter(asked.recipe.uses_zone_index,
+                       {m.zone for m in holders}))
+    return [m.name for m in holders if m.zone in zones]
+
+
+def _batches(members: Iterable[model.Member], current: model.Layout,
+             asked: request.Request, policy: Policy,
+             ) -> Iterator[list[model.Member]]:
+    """Split members into batches, with new ones first to lend cover."""
+    order = {zone: position for position, zone in enumerate(
+        dict.fromkeys(asked.zones.listed))}
+
+    def rank(zone: Optional[str]) -> tuple[int, str]:
+        if not policy.zone_by_zone:
+            return 0, ''
+        return order.get(zone or '', len(order)), zone or ''
+
+    def stage(member: model.Member) -> tuple[object, ...]:
+        before = current.members.get(member.name)
+        return (rank((before or member).zone), before is not None,
+                rank(member.zone))
+
+    for _, group in itertools.groupby(sorted(members, key=stage), stage):
+        while batch := list(itertools.islice(group, policy.max_batch_size)):
+            yield batch
+
+
+def _with_cover(work: Sequence[Step], spares: Iterable[model.Member],
+                current: model.Layout, target: model.Layout,
+                asked: request.Request, policy: Policy) -> Iterator[Step]:
+    """Add the steps that keep min_in_service members up during the work.
+
+    Healthy leavers serve as cover for as long as any later step needs them.
+    Temporary members make up the rest, and are up before they are needed.
+    """
+    floor = min(policy.min_in_service, len(target.members),
+                len(current.members))
+    serving = {m.name: m for m in current.members.values()
+               if m.healthy and m.name in target.members}
+    needed = list(_cover_needed(work, set(serving), floor))
+    needed_from_now_on = list(itertools.accumulate(needed[::-1], max))[::-1]
+    # The last go first: a member that was named for removal may be faulty.
+    cover = {m.name: m for m in sorted(spares, key=lambda m: (
+        m.name in target.retired, not m.temporary, m.name))}
+    present = dict(current.members)
+
+    for step, now, later in zip(work, needed, needed_from_now_on):
+        disrupts = (any(m.name in serving for m in step.members)
+                    or any(name in cover for name in step.removed))
+        for name in step.removed:
+            cover.pop(name, None)
+        for member in step.members:
+            serving.pop(member.name, None)
+
+        if disrupts and len(cover) < now:
+            extra = _temporary_members(
+                now - len(cover), [*serving.values(), *cover.values()],
+                present, target, asked)
+            yield from map(Step, _batches(extra, model.Layout(), asked,
+                                          policy))
+            for member in extra:
+                cover[member.name] = present[member.name] = member
+
+        removed = list(step.removed)
+        while any(step) and len(cover) > later:
+            removed.append(cover.popitem()[0])
+        yield Step(step.members, removed)
+        for name in removed:
+            del present[name]
+        serving.update((m.name, m) for m in step.members)
+
+    yield Step(removed=list(cover))
+
+
+def _cover_needed(work: Iterable[Step], serving: set[int], floor: int,
+                  ) -> Iterator[int]:
+    for step in work:
+        names = [m.name for m in step.members]
+        serving.difference_update(names)
+        yield max(floor - len(serving), 0) if any(step) else 0
+        serving.update(names)
+
+
+def _temporary_members(count: int, serving: Iterable[model.Member],
+                       present: dict[int, model.Member], target: model.Layout,
+                       asked: request.Request) -> list[model.Member]:
+    """Return members for the zones that a batch leaves emptiest."""
+    names = list(itertools.islice(model.free_numbers(
+        asked.start_index, present, target.members, target.retired), count))
+    exact = asked.zones.exact_counts()
+    filler = spread.Filler(asked.zones, spread.count_zones(serving), {
+        zone: math.inf for zone in asked.zones.listed
+        if zone not in asked.zones.closed and exact.get(zone) != 0})
+    generation = 1 + max(m.generation for m in target.members.values())
+
+    def zone_of(name: int) -> Optional[str]:
+        if asked.recipe.zone_map is not None or not asked.zones.listed:
+            return asked.recipe.pin(name)
+        if not filler.has_room():
+            raise model.PlanError(
+                'No zone is available for the temporary members that '
+                'min_in_service needs. Lower it, or wait for one to return.')
+        return filler.take(name - asked.start_index)
+
+    members = placement.number_within_zones(
+        (model.Member(name, zone_of(name), None, generation, temporary=True,
+                      health=model.Health.UNBUILT) for name in names),
+        [*present.values(), *target.members.values()], asked.start_index)
+    asked.recipe.check_covered(
+        members, ', which min_in_service needs during the rollout')
+    return members

@@ -1,0 +1,137 @@
+"""Resize a group when an OS::Heat::ScalingPolicy signals it."""
+
+import json
+from typing import Any, NamedTuple, Optional
+
+from heat.engine import resource, scheduler, stack, template
+from heat.objects import resource as db
+from heat.scaling import cooldown, scalingutil
+
+from . import base, inputs, lease, live, lookup, operation, proposal
+from .planning import change, model, request
+
+
+class Adjustment(NamedTuple):
+    amount: float
+    kind: str
+    min_step: Optional[int]
+    cooldown: Optional[float]
+
+
+class _Cooldown(cooldown.CooldownMixin):
+    """Heat's cooldown rules, kept in resource data.
+
+    Heat's own groups use metadata, but writing that breaks the lock of an
+    update that is under way.
+    """
+
+    _KEY = 'cooldown'
+
+    def __init__(self, group: base.Group) -> None:
+        self._group = group
+        self.name = group.name
+
+    def metadata_get(self) -> dict[str, Any]:
+        # The lease says who is scaling, and outlives no engine.
+        return {**json.loads(self._group.data().get(self._KEY, '{}')),
+                'scaling_in_progress': False}
+
+    def metadata_set(self, metadata: dict[str, Any]) -> None:
+        self._group.data_set(self._KEY, json.dumps(metadata))
+
+
+def adjust(signalled: base.Group, adjustment: Adjustment) -> None:
+    context, nested_id = signalled.context, signalled.resource_id
+    if nested_id is None:
+        raise resource.NoActionRequired(signalled.name, 'not yet created')
+    scheduler.TaskRunner(_refuse_if_scaling, signalled)()
+
+    with lease.taken(context, nested_id) as ours:
+        # Loaded under the lease, so an update either shows here or waits.
+        parent = stack.Stack.load(context, signalled.stack.id)
+        group = _as_last_applied(parent, signalled) if ours else None
+        if group is None:
+            raise resource.NoActionRequired(signalled.name, 'it is busy')
+        try:
+            with group.frozen_properties():
+                scheduler.TaskRunner(_scale, group, adjustment)(
+                    timeout=parent.timeout_secs())
+        except resource.NoActionRequired:
+            raise
+        except (Exception, scheduler.Timeout) as error:
+            # The group's status stays as it is: a policy cannot find a
+            # group that has failed.
+            group.announce(operation.SIGNAL, group.FAILED,
+                           f'Scaling failed: {error}')
+            raise
+        finally:
+            _forget_cached_attributes(group)
+            signalled.attributes.reset_resolved_values()
+
+
+def _refuse_if_scaling(group: base.Group) -> operation.Task:
+    if (yield from lease.is_held(group.context, group.resource_id)):
+        raise resource.NoActionRequired(group.name, 'due to scaling activity')
+
+
+def _as_last_applied(parent: stack.Stack, signalled: base.Group,
+                     ) -> Optional[base.Group]:
+    """Return the group with the files and environment of its last update.
+
+    Those of its stack may belong to an update that failed before its turn.
+    """
+    record = db.Resource.get_obj(parent.context, signalled.id, refresh=True)
+    if (record.status != signalled.COMPLETE or record.replaced_by
+            or record.action in signalled.no_signal_actions
+            or parent.IN_PROGRESS in (parent.status,
+                                      lookup.root_record(signalled).status)):
+        return None
+    parent.defn = parent.defn.clone_with_new_template(
+        template.Template.load(parent.context, record.current_template_id),
+        parent.identifier())
+    group = parent[signalled.name]
+    return group if type(group) is type(signalled) else None
+
+
+def _scale(group: base.Group, adjustment: Adjustment) -> operation.Task:
+    wanted = proposal.Proposal(group, inputs.at_run_time(group.properties))
+    asked = wanted.asked
+    if asked.max_size is None:
+        raise model.PlanError(
+            'A scaling policy needs this group to have a max_size.')
+    work = operation.Operation(group, wanted, operation.SIGNAL)
+    current = yield from work.read_when_idle()
+
+    # Like Heat's own groups, count only the members that work.
+    capacity = sum(m.healthy for m in current.layout.members.values())
+    size = asked.clamp(int(scalingutil.calculate_new_capacity(
+        capacity, adjustment.amount, adjustment.kind, adjustment.min_step,
+        asked.min_size, asked.max_size)))
+    if size == capacity:
+        raise resource.NoActionRequired(group.name, 'no change in capacity')
+    timer = _Cooldown(group)
+    timer._check_scaling_allowed(adjustment.cooldown)
+
+    def decide(now: live.Group, wish: request.Request) -> change.Change:
+        return change.resize(wish, now.layout, now.definitions, size)
+
+    yield from work.run(current, decide, undo=None)
+    timer._finished_scaling(adjustment.cooldown,
+                            f'{adjustment.kind} : {adjustment.amount}')
+    group.announce(operation.SIGNAL, group.COMPLETE,
+                   f'Scaled from {capacity} to {size} members')
+
+
+def _forget_cached_attributes(group: base.Group) -> None:
+    """Make the group, and each template around it, report the new members."""
+    context = group.context
+    stack_id, name = group.stack.id, group.name
+    while stack_id is not None:
+        record = lookup.resource_record(context, stack_id, name)
+        if record is not None and record.attr_data_id:
+            db.Resource.attr_data_delete(context, record.id,
+                                                      record.attr_data_id)
+        owner = lookup.stack_record(context, stack_id)
+        if owner is None:
+            break
+        stack_id, name = owner.owner_id, owner.parent_resource_name

@@ -1,0 +1,74 @@
+"""Create, update, roll back or adopt a group for a stack operation."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from heat.common import exception
+from heat.engine import template
+
+from . import (
+    base,
+    inputs,
+    lease,
+    live,
+    lookup,
+    nested_template,
+    operation,
+    proposal,
+)
+from .planning import change, model, placement, request, state
+
+
+def converge(group: base.Group) -> operation.Task:
+    """A task that brings a group to what its properties ask for."""
+    if not group.stack.convergence:
+        raise exception.NotSupported(
+            feature='A zoned group in a stack of the legacy engine')
+    wanted = proposal.Proposal(group, inputs.at_run_time(group.properties))
+    work = operation.Operation(group, wanted, group.action)
+
+    # No scaling can begin now that the group is in progress, and one that is
+    # under way ends when its update of the nested stack does.
+    while group.resource_id and (
+            yield from lease.is_held(group.context, group.resource_id)):
+        group.handle_preempt()
+    current = yield from work.read_when_idle()
+
+    # An update of the root stack is known by its template, which becomes the
+    # previous one when that update rolls back.
+    root = lookup.root_record(group)
+    rolling_back = root.action == group.ROLLBACK and root.prev_raw_template_id
+    template_id = (root.prev_raw_template_id if rolling_back
+                   else root.raw_template_id)
+    undo = state.Undo(f'{root.id}/{template_id}', current.layout)
+    if current.undo and current.undo.update == undo.update:
+        undo = current.undo
+
+    def restore(now: live.Group, asked: request.Request) -> change.Change:
+        return wanted.decide(now, asked._replace(rebalance=request.NONE),
+                             undo.layout)
+
+    yield from work.run(
+        current,
+        restore if rolling_back and undo is current.undo else wanted.decide,
+        undo if current.identity else None)
+
+
+def adopted_template(group: base.Group, data: Mapping[str, Any],
+                     ) -> template.Template:
+    """Return the nested template for exactly the members in adopt data."""
+    given = inputs.at_run_time(group.properties)
+    adopted = live.from_adopt_data(data, given.values['zone_property'])
+    layout, definitions = adopted.layout, adopted.definitions
+    if layout.members and not definitions:
+        # Data written by hand says who the members are, but not where.
+        member_recipe = proposal.Proposal(group, given).asked.recipe
+        member_recipe.check_covered(layout.members.values())
+        members = placement.number_within_zones(
+            (m._replace(zone=member_recipe.pin(m.name))
+             for m in sorted(layout.members.values())),
+            (), member_recipe.start_index)
+        layout = model.Layout({m.name: m for m in members},
+                              member_recipe.start_index)
+        definitions = {m.name: member_recipe.definition(m) for m in members}
+    return nested_template.build(definitions, state.State(layout))

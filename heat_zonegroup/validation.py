@@ -1,0 +1,94 @@
+"""Refuse a bad request while Heat validates it, as far as it is known."""
+
+from collections.abc import Iterator
+import contextlib
+from typing import Optional
+
+from heat.common import exception
+from heat.engine import function, resource
+
+from . import inputs, live, lookup, proposal
+from .planning import change, model, request
+
+# A plan made without these still has members that are fit to validate.
+_HARMLESS_IF_UNKNOWN = frozenset({
+    'count', 'removal_policies', 'removal_policies_mode', 'protected_members',
+    'scale_down_order', 'rebalance', 'zone_failover', 'min_zones', 'min_size',
+    'max_size'})
+
+
+@contextlib.contextmanager
+def reported_by(group: resource.Resource) -> Iterator[None]:
+    """Turn a refusal into the error that Heat shows a user."""
+    try:
+        yield
+    except model.PlanError as error:
+        raise exception.StackValidationFailed(
+            path=[group.stack.t.RESOURCES, group.name],
+            message=str(error)) from None
+
+
+def validate(group: resource.Resource) -> Optional[change.Change]:
+    """Check a request, and return a plan whose members can be validated."""
+    strict = group.stack.strict_validate
+    given = inputs.at_validation(group.properties, strict)
+    for key in 'count', 'max_size':
+        proposal.check_size(key, given.values[key])
+    if given.values['max_size'] is None and 'max_size' not in given.unknown:
+        _check_no_scaling_policy(group)
+    if not given.values['resource_def']['type']:
+        return None
+
+    unknown = given.unknown
+    if request.discovery_patterns(given.values):
+        # Nova is asked once, by the create or update itself.
+        given.values['discover_zones'] = []
+        unknown |= {'discover_zones'}
+    if 'count' in unknown and not strict:
+        # It may well be 0, which switches the group and its checks off.
+        return None
+
+    current = live_group(group, given.values['zone_property'])
+    try:
+        wanted = proposal.Proposal(group, given)
+        plan = wanted.decide(current, wanted.asked)
+        wanted.check_values(plan, with_constraints=strict)
+        if not given.partial_members:
+            _check_steps(group, plan, current)
+    except model.PlanError:
+        if unknown:
+            # The defaults that stand in may be to blame. The operation
+            # repeats every check before its first change.
+            return None
+        raise
+    return plan if unknown <= _HARMLESS_IF_UNKNOWN else None
+
+
+def live_group(draft: resource.Resource, zone_property: Optional[str],
+               ) -> live.Group:
+    """Return the live group that a validation or dry run would update."""
+    record = lookup.live_record(draft.stack, draft.name)
+    if record is None:
+        return live.Group()
+    data = {datum.key: datum.value for datum in record.data}
+    return live.read(draft.context, record.physical_resource_id, data,
+                     zone_property)
+
+
+def _check_steps(group: resource.Resource, plan: change.Change,
+                 current: live.Group) -> None:
+    if current.identity is not None and not any(
+            function.dependencies(group.update_policy.data)):
+        plan.steps(proposal.batch_policy(group.update_policy, plan, False))
+
+
+def _check_no_scaling_policy(group: resource.Resource) -> None:
+    for other in group.stack.values():
+        if other.has_interface('OS::Heat::ScalingPolicy'):
+            target = other.properties.data.get('auto_scaling_group_id')
+            if target == group.name or any(
+                    used.name == group.name
+                    for used in function.dependencies(target)):
+                raise model.PlanError(
+                    f'The scaling policy "{other.name}" needs this group to '
+                    'have a max_size.')

@@ -1,0 +1,1 @@
+"""Development tools: the sandbox, the benchmark and the loopback cloud."""
