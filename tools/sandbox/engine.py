@@ -1,0 +1,145 @@
+"""The sandbox's process: Heat's engine and REST API, as installed.
+
+Usage: python -m tools.sandbox.engine CONFIG_FILE PORT_FILE TIME_SCALE
+"""
+
+import importlib.metadata
+
+# Heat's concurrency model must be chosen before anything else is imported.
+THREADED = int(importlib.metadata.version('openstack-heat').split('.')[0]) > 24
+if THREADED:
+    from oslo_service import backend
+    backend.init_backend(backend.BackendType.THREADING)
+else:
+    import eventlet
+    eventlet.monkey_patch()
+
+import contextlib
+import os
+import pathlib
+import socketserver
+import sqlite3
+import sys
+import threading
+import time
+import types
+from typing import Any
+from wsgiref import simple_server
+
+from heat.common import config, context, messaging
+from heat.db import api as db_api
+from heat.db import models
+from heat.engine import scheduler, service, stack, worker
+from heat.rpc import api as rpc_api
+from oslo_config import cfg
+from oslo_log import log as logging
+import sqlalchemy
+
+
+def _prepare_database() -> None:
+    engine = db_api.get_engine()
+    with contextlib.closing(sqlite3.connect(engine.url.database)) as database:
+        database.execute('PRAGMA journal_mode = WAL')
+    if THREADED:
+        _take_turns(engine)
+    # Heat relies on the IDs of deleted rows never coming back.
+    for table in models.BASE.metadata.tables.values():
+        if table.autoincrement_column is not None:
+            table.dialect_options['sqlite']['autoincrement'] = True
+    models.BASE.metadata.create_all(engine)
+
+
+def _take_turns(engine: Any) -> None:
+    """Run one transaction at a time, as green threads do by themselves.
+
+    SQLite fails a reader that becomes a writer while another is writing.
+    """
+    turn = threading.RLock()
+
+    def begin(connection: Any) -> None:
+        if not connection.info.get('has_turn'):
+            turn.acquire()
+            connection.info['has_turn'] = True
+
+    def end(dbapi_connection: Any, record: Any) -> None:
+        if record.info.pop('has_turn', False):
+            turn.release()
+
+    sqlalchemy.event.listen(engine, 'begin', begin, insert=True)
+    sqlalchemy.event.listen(engine, 'checkin', end, insert=True)
+
+
+def _do_without_keystone() -> None:
+    def load_keystone_data(self: Any) -> None:
+        self._keystone_loaded = True
+        self.roles = ['admin']
+
+    context.StoredContext._load_keystone_data = load_keystone_data
+
+
+def _forget_finished_threads() -> None:
+    """Work round Heat hanging a stack at its 1000th event in one process."""
+    add_thread = service.ThreadGroup.add_thread
+
+    def add_after_pruning(self: Any, *args: Any, **kwargs: Any) -> Any:
+        with self._lock:
+            self.threads[:] = [t for t in self.threads if t.is_alive()]
+        return add_thread(self, *args, **kwargs)
+
+    service.ThreadGroup.add_thread = add_after_pruning
+
+
+def _shorten_sleeps(scale: float) -> None:
+    clock = types.SimpleNamespace(**{
+        **vars(time), 'sleep': lambda seconds: time.sleep(seconds * scale)})
+    for module in scheduler, stack, worker:
+        setattr(module, 'time' if THREADED else 'eventlet',
+                clock if THREADED else types.SimpleNamespace(
+                    **{**vars(eventlet), 'sleep': clock.sleep}))
+
+
+class _Server(socketserver.ThreadingMixIn, simple_server.WSGIServer):
+    daemon_threads = True
+    request_queue_size = 64
+
+
+class _QuietHandler(simple_server.WSGIRequestHandler):
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass
+
+
+def _exit_with_parent() -> None:
+    parent = os.getppid()
+    while os.getppid() == parent:
+        time.sleep(1)
+    os._exit(1)
+
+
+def main(config_file: str, port_file: str, time_scale: str) -> None:
+    logging.register_options(cfg.CONF)
+    cfg.CONF(['--config-file', config_file], project='heat', prog='heat-api',
+             default_config_dirs=[])
+    logging.setup(cfg.CONF, 'heat')
+    messaging.setup()
+    _prepare_database()
+    _do_without_keystone()
+    if THREADED:
+        _forget_finished_threads()
+    if float(time_scale) != 1:
+        _shorten_sleeps(float(time_scale))
+
+    service.EngineService(cfg.CONF.host, rpc_api.ENGINE_TOPIC).start()
+    # A restarted sandbox comes back on the port that its clients know.
+    port = pathlib.Path(port_file)
+    server = simple_server.make_server(
+        '127.0.0.1', int(port.read_text() or 0), config.load_paste_app(),
+        _Server, _QuietHandler)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    port.write_text(str(server.server_port))
+    print('ready', flush=True)
+    server.serve_forever()
+
+
+if __name__ == '__main__':
+    main(*sys.argv[1:])

@@ -1,0 +1,128 @@
+"""The simulated cloud: zones, and a ledger of what was built in them.
+
+It is a SQLite file, so it outlives a killed engine and other processes can
+read it.
+"""
+
+import contextlib
+import json
+import pathlib
+import sqlite3
+import time
+from typing import Any, NamedTuple, Optional
+import uuid
+
+FILE_NAME = 'cloud.db'
+DEFAULT_ZONES = ('az1', 'az2', 'az3', 'az4')
+
+# A full zone is listed as available, but its servers end in ERROR.
+ZONE_STATES = UP, FULL, DISABLED = ('up', 'full', 'disabled')
+
+_TABLES = """
+PRAGMA journal_mode = WAL;
+CREATE TABLE IF NOT EXISTS zones (name PRIMARY KEY, state);
+CREATE TABLE IF NOT EXISTS listings (time);
+CREATE TABLE IF NOT EXISTS things (
+    id PRIMARY KEY, kind, root_stack, slot, properties, broken,
+    created, ready, deleted);
+CREATE TABLE IF NOT EXISTS updates (thing, started, ready);
+"""
+
+
+class Thing(NamedTuple):
+    """A simulated server, volume or port."""
+
+    id: str
+    kind: str
+    root_stack: str
+    # The same for a Heat resource and for each of its replacements.
+    slot: str
+    properties: dict[str, Any]
+    broken: bool
+    created: float
+    ready: float
+    deleted: Optional[float]
+
+    @property
+    def name(self) -> str:
+        return str(self.properties.get('name') or self.id)
+
+    @property
+    def zone(self) -> Optional[str]:
+        return self.properties.get('availability_zone') or None
+
+
+class Cloud:
+
+    def __init__(self, directory: pathlib.Path) -> None:
+        self._path = directory / FILE_NAME
+
+    def _sql(self, statement: str, *values: Any) -> list[Any]:
+        with contextlib.closing(sqlite3.connect(
+                self._path, timeout=60, isolation_level=None)) as connection:
+            connection.execute('PRAGMA synchronous = OFF')
+            return connection.execute(statement, values).fetchall()
+
+    def reset_zones(self) -> None:
+        with contextlib.closing(sqlite3.connect(self._path)) as connection:
+            connection.executescript(_TABLES + 'DELETE FROM zones;')
+        for zone in DEFAULT_ZONES:
+            self.set_zone(zone, UP)
+
+    def set_zone(self, zone: str, state: Optional[str]) -> None:
+        """Add a zone or change its state; None removes it for good."""
+        self._sql('REPLACE INTO zones VALUES (?, ?)', zone, state)
+
+    def zones(self) -> dict[str, str]:
+        return dict(self._sql('SELECT * FROM zones WHERE state IS NOT NULL'))
+
+    def count_listing(self) -> None:
+        self._sql('INSERT INTO listings VALUES (?)', time.time())
+
+    def listings(self) -> int:
+        return len(self._sql('SELECT * FROM listings'))
+
+    def create(self, kind: str, root_stack: str, slot: str,
+               properties: dict[str, Any], broken: bool, seconds: float,
+               ) -> str:
+        thing_id, now = str(uuid.uuid4()), time.time()
+        self._sql('INSERT INTO things VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)',
+                  thing_id, kind, root_stack, slot, json.dumps(properties),
+                  broken, now, now + seconds)
+        return thing_id
+
+    def update(self, thing_id: str, properties: dict[str, Any], broken: bool,
+               seconds: float) -> float:
+        """Change a thing in place, and return when it is ready again."""
+        now = time.time()
+        self._sql('UPDATE things SET properties = ?, broken = ? WHERE id = ?',
+                  json.dumps(properties), broken, thing_id)
+        self._sql('INSERT INTO updates VALUES (?, ?, ?)', thing_id, now,
+                  now + seconds)
+        return now + seconds
+
+    def updates(self, thing_id: str) -> list[tuple[float, float]]:
+        return self._sql('SELECT started, ready FROM updates WHERE thing = ?',
+                         thing_id)
+
+    def delete(self, thing_id: str) -> None:
+        self._sql('UPDATE things SET deleted = ? '
+                  'WHERE id = ? AND deleted IS NULL', time.time(), thing_id)
+
+    def get(self, thing_id: Optional[str]) -> Optional[Thing]:
+        found = self._select('id = ? AND deleted IS NULL', thing_id)
+        return found[0] if found else None
+
+    def history(self, root_stack: str, kind: str = 'server') -> list[Thing]:
+        """Return all that a stack ever built, oldest first."""
+        return self._select('root_stack = ? AND kind = ?', root_stack, kind)
+
+    def existing(self, root_stack: str, kind: str = 'server') -> list[Thing]:
+        return [t for t in self.history(root_stack, kind) if not t.deleted]
+
+    def _select(self, condition: str, *values: Any) -> list[Thing]:
+        rows = map(Thing._make, self._sql(
+            f'SELECT * FROM things WHERE {condition} ORDER BY created',
+            *values))
+        return [row._replace(properties=json.loads(str(row.properties)))
+                for row in rows]
