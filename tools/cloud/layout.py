@@ -56,7 +56,9 @@ class Layout:
         return f'http://{HOST}:{self.ports[listener]}{path}'
 
     def database_url(self, database: str) -> str:
-        return f'mysql+pymysql://{self._account("mariadb")}/{database}'
+        # With TLS, each new connection would load the CA certificates.
+        return (f'mysql+pymysql://{self._account("mariadb")}/{database}'
+                f'?ssl_disabled=true')
 
     @property
     def auth_url(self) -> str:

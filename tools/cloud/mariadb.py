@@ -58,7 +58,6 @@ def start(cloud: layout.Layout, supervisor: processes.Supervisor) -> None:
 
 
 def connect(cloud: layout.Layout) -> typing.Any:
-    # Without TLS, a connection does not have to load the CA certificates.
     return pymysql.connect(
         host=layout.HOST, port=cloud.ports['mariadb'], ssl_disabled=True,
         user=layout.BACKEND_USER, password=cloud.password)
