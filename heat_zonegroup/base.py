@@ -11,7 +11,7 @@ from heat.common import exception
 from heat.engine import output, stack, template
 from heat.engine.resources.openstack.heat import resource_group
 
-from . import config, lookup, nested_template, pace, schema
+from . import config, live, lookup, nested_template, pace, schema
 from .planning import change
 
 
@@ -19,6 +19,14 @@ class Group(resource_group.ResourceGroup):
     """A ResourceGroup that is handed its nested templates ready-made."""
 
     _keeps_old_definitions = False
+    _members: Optional[live.Group] = None
+
+    def members(self) -> live.Group:
+        """Return the members as the attributes describe them."""
+        if self._members is None:
+            self._members = live.read(self.context, self.resource_id,
+                                      self.data())
+        return self._members
 
     def announce(self, action: str, status: str, message: str) -> None:
         self._add_event(action, status, message)
@@ -65,7 +73,6 @@ class Group(resource_group.ResourceGroup):
         """A task that makes the nested stack match a template."""
         members = self._with_outputs(members)
         self._keeps_old_definitions = not is_final
-        self._outputs = None
 
         if self.resource_id is None:
             action = self.CREATE
@@ -84,6 +91,7 @@ class Group(resource_group.ResourceGroup):
 
         while not self._check_status_complete(action):
             yield
+        self._outputs = self._members = None
 
     def child_template_files(self, child_env: Any) -> Any:
         """Add the files that members yet to be updated still name."""

@@ -8,7 +8,6 @@ from heat.engine import scheduler, support
 from . import (
     base,
     group_attributes,
-    live,
     preview,
     scaling,
     schema,
@@ -106,19 +105,22 @@ class ZonedResourceGroup(base.Group):
 
     def get_attribute(self, key: str, *path: Any) -> Any:
         if key in group_attributes.NAMES:
-            return group_attributes.resolve(self, self._described(), key, path)
+            return group_attributes.resolve(self, self.members(), key, path)
         return super().get_attribute(key, *path)
 
-    def _described(self) -> live.Group:
-        return live.read(self.context, self.resource_id, self.data())
+    def _resolve_attribute(self, name: str) -> Any:
+        # This serves "stack resource show", which leaves IDs to the outputs.
+        if name in group_attributes.ABOUT_THE_LAYOUT:
+            return self.get_attribute(name)
+        return super()._resolve_attribute(name)
 
     def _current_skiplist(self) -> list[str]:
-        return [str(name) for name in sorted(self._described().layout.retired)]
+        return [str(name) for name in sorted(self.members().layout.retired)]
 
     def _resource_names(self, size: Optional[int] = None) -> Iterator[str]:
         if size is not None:
             return iter(super()._resource_names(size))
-        return map(str, self._described().names)
+        return map(str, self.members().names)
 
 
 def resource_mapping() -> dict[str, type[ZonedResourceGroup]]:

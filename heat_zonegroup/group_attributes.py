@@ -9,8 +9,8 @@ from heat.engine import attributes, resource
 
 from . import live, schema
 
-NAMES = (schema.MEMBER_NAMES, schema.ZONES_MAP, schema.REFS_BY_ZONE,
-         schema.ATTRIBUTES_BY_ZONE, schema.CURRENT_SIZE)
+ABOUT_THE_LAYOUT = schema.MEMBER_NAMES, schema.ZONES_MAP, schema.CURRENT_SIZE
+NAMES = (*ABOUT_THE_LAYOUT, schema.REFS_BY_ZONE, schema.ATTRIBUTES_BY_ZONE)
 
 
 def resolve(group: resource.Resource, current: live.Group, key: str,

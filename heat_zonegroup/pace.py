@@ -10,6 +10,7 @@ and the dependency graph are as the stock group would have made them.
 import collections
 from collections.abc import Callable, Iterable
 import functools
+import re
 import threading
 import time
 from typing import Any
@@ -26,6 +27,8 @@ HEAT_PACE_SECONDS = 1.0
 POLL_SECONDS = 0.05
 # Checking a plain member never waits, so more at once would only contend.
 PLAIN_MEMBERS_AT_ONCE = 4
+
+_NUMBER = re.compile(r'\d+')
 
 Node = Any
 
@@ -181,5 +184,7 @@ class _Stack(stack.Stack):
     def _finished(self) -> set[int]:
         point = sync_point.get(self.context, self.id, self.current_traversal,
                                True)
-        return {node[0] for node
-                in sync_point.deserialize_input_data(point.input_data)}
+        # Each key is a node's tuple as text, its record's ID first. Heat's
+        # own decoder compiles every key, which is too slow to poll with.
+        return {int(_NUMBER.findall(key)[0])
+                for key in point.input_data.get('input_data') or ()}

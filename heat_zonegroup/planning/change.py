@@ -54,7 +54,8 @@ class Change(NamedTuple):
         members = {}
         for name, before in self.current.members.items():
             after = self.target.members.get(name, before)
-            members[name] = after if after.zone == before.zone else before
+            must_move = after.zone != before.zone and name in self.redefined
+            members[name] = before if must_move else after
 
         for step in steps:
             for name in step.removed:

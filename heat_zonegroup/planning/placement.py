@@ -35,7 +35,7 @@ def place(kept: Sequence[model.Member], new_names: Sequence[int],
         arrivals.extend(uprooted)
         movable[:] = [m for m in movable if m.name not in uprooted]
 
-    uproot(_homeless(movable, asked))
+    uproot(_homeless(kept, asked))
     uproot(spread.surplus(settled, asked.zones.exact_counts(), movable))
     uproot(_donors(movable, settled, len(arrivals), asked))
     zones = fill(sorted(arrivals), settled, asked)
@@ -48,7 +48,7 @@ def place(kept: Sequence[model.Member], new_names: Sequence[int],
     return dict(zones)
 
 
-def _homeless(movable: Iterable[model.Member], asked: request.Request,
+def _homeless(members: Iterable[model.Member], asked: request.Request,
               ) -> list[model.Member]:
     """Return the members that are no longer tied to their zone."""
     listed = set(asked.zones.listed)
@@ -58,9 +58,11 @@ def _homeless(movable: Iterable[model.Member], asked: request.Request,
         unbuilt = member.health is model.Health.UNBUILT
         if member.zone in listed:
             return unbuilt and member.zone in asked.zones.failed
-        return evacuate or unbuilt or member.health is model.Health.UNHEALTHY
+        # Protection has nothing to keep of a member that must be built anew.
+        return (unbuilt or member.health is model.Health.UNHEALTHY
+                or (evacuate and member.name not in asked.protected))
 
-    return list(filter(is_homeless, movable))
+    return [m for m in members if m.zone is not None and is_homeless(m)]
 
 
 def _donors(movable: Sequence[model.Member], settled: tree.Tally,

@@ -14,6 +14,7 @@ else:
     import eventlet
     eventlet.monkey_patch()
 
+import ast
 import contextlib
 import os
 import pathlib
@@ -52,20 +53,26 @@ def _prepare_database() -> None:
 def _take_turns(engine: Any) -> None:
     """Run one transaction at a time, as green threads do by themselves.
 
-    SQLite fails a reader that becomes a writer while another is writing.
+    SQLite fails a reader that becomes a writer while another is writing, so
+    each begins as a writer. They queue on a lock, where SQLite would poll.
     """
     turn = threading.RLock()
 
-    def begin(connection: Any) -> None:
+    def begin(connection: Any, cursor: Any, statement: str, parameters: Any,
+              *unused: Any) -> tuple[str, Any]:
+        if statement != 'BEGIN':
+            return statement, parameters
         if not connection.info.get('has_turn'):
             turn.acquire()
             connection.info['has_turn'] = True
+        return 'BEGIN IMMEDIATE', parameters
 
     def end(dbapi_connection: Any, record: Any) -> None:
         if record.info.pop('has_turn', False):
             turn.release()
 
-    sqlalchemy.event.listen(engine, 'begin', begin, insert=True)
+    sqlalchemy.event.listen(engine, 'before_cursor_execute', begin,
+                            retval=True)
     sqlalchemy.event.listen(engine, 'checkin', end, insert=True)
 
 
@@ -87,6 +94,17 @@ def _forget_finished_threads() -> None:
         return add_thread(self, *args, **kwargs)
 
     service.ThreadGroup.add_thread = add_after_pruning
+
+
+def _parse_python_in_turns() -> None:
+    """Work round Python 3.11.5 to 3.11.7 failing when threads both parse."""
+    parse, turn = ast.parse, threading.RLock()
+
+    def parse_in_turn(*args: Any, **kwargs: Any) -> Any:
+        with turn:
+            return parse(*args, **kwargs)
+
+    ast.parse = parse_in_turn
 
 
 def _shorten_sleeps(scale: float) -> None:
@@ -126,6 +144,7 @@ def main(config_file: str, port_file: str, time_scale: str) -> None:
     _do_without_keystone()
     if THREADED:
         _forget_finished_threads()
+        _parse_python_in_turns()
     if float(time_scale) != 1:
         _shorten_sleeps(float(time_scale))
 

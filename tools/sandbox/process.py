@@ -26,14 +26,14 @@ class Sandbox:
     """A sandbox in a temporary directory, which is a context manager.
 
     options adds to heat.conf, by section. plugin_dirs replaces the link to
-    this repository's package. environment is Heat's global environment.
+    this repository's package.
     """
 
     def __init__(self, *, time_scale: float = QUICK,
                  options: Optional[Mapping[str, Mapping[str, Any]]] = None,
                  plugin_dirs: Optional[Sequence[Any]] = None,
-                 environment: str = '', import_path: Sequence[Any] = (),
-                 ) -> None:
+                 more_plugin_dirs: Sequence[Any] = (),
+                 import_path: Sequence[Any] = ()) -> None:
         self._temporary = tempfile.TemporaryDirectory(prefix='heat-sandbox-')
         self.directory = pathlib.Path(self._temporary.name)
         self.log = self.directory / 'heat.log'
@@ -51,11 +51,9 @@ class Sandbox:
         (self.directory / 'imports/tools').symlink_to(REPOSITORY / 'tools')
         (self.directory / 'plugins/heat_zonegroup').symlink_to(
             REPOSITORY / 'heat_zonegroup')
-        if environment:
-            (self.directory / 'environment.d/global.yaml').write_text(
-                environment)
-        self._write_config(plugin_dirs or [self.directory / 'plugins'],
-                           options or {})
+        if plugin_dirs is None:
+            plugin_dirs = [self.directory / 'plugins', *more_plugin_dirs]
+        self._write_config(plugin_dirs, options or {})
 
     def _write_config(self, plugin_dirs: Sequence[Any],
                       options: Mapping[str, Mapping[str, Any]]) -> None:
@@ -73,11 +71,13 @@ class Sandbox:
                 'action_retry_limit': 0,
                 'max_stacks_per_tenant': -1,
                 'use_stderr': True,
-                'default_log_levels': 'heat=WARN,heat.engine.environment=ERROR',
+                'default_log_levels':
+                    'heat=WARN,heat.engine.environment=ERROR',
             },
             'database': {
                 'connection': f'sqlite:///{self.directory}/heat.db',
                 'sqlite_synchronous': False,
+                'max_pool_size': 200,
             },
             'paste_deploy': {
                 'flavor': 'noauth',
@@ -131,6 +131,9 @@ class Sandbox:
     @property
     def endpoint(self) -> str:
         return f'http://127.0.0.1:{self._port.read_text()}/v1/admin'
+
+    def client_variables(self) -> dict[str, str]:
+        return {'OS_AUTH_TYPE': 'none', 'OS_ENDPOINT': self.endpoint}
 
     def client(self) -> Any:
         http = session.Session(auth=noauth.NoAuth(self.endpoint))

@@ -1,10 +1,10 @@
 """Simulated servers, volumes and ports, loaded only by the sandbox.
 
 Each subclasses the real resource, and so has its properties and its rules
-for replacement, but builds nothing outside the simulator's ledger. A server
-takes metadata.boot_seconds to build. It fails in a zone that is not up, and
-if its image is named "broken" or its metadata.fail is "true". Any name of a
-flavor, image or network is valid unless it starts with "missing".
+for replacement, but builds nothing outside the simulator's ledger. Building
+takes the boot_seconds in its metadata or value_specs. A server fails in a
+zone that is not up, and if its image is named "broken". Any name of a flavor,
+image or network is valid unless it starts with "missing".
 """
 
 import pathlib
@@ -51,7 +51,8 @@ class _Simulated(resource.Resource):
 
     @staticmethod
     def _seconds(properties: dict[str, Any]) -> float:
-        return float((properties.get('metadata') or {}).get('boot_seconds', 0))
+        extras = properties.get('metadata') or properties.get('value_specs')
+        return float((extras or {}).get('boot_seconds', 0))
 
     def handle_create(self) -> float:
         values = _given(self.properties)
@@ -118,8 +119,6 @@ class Server(_Simulated, server.Server):
     def _is_broken(self, properties: dict[str, Any]) -> bool:
         zone = properties.get(self.AVAILABILITY_ZONE) or ''
         return (properties.get(self.IMAGE) == 'broken'
-                or str((properties.get(self.METADATA) or {}).get('fail'),
-                       ).lower() == 'true'
                 or (self.action == self.CREATE
                     and CLOUD.zones().get(zone) == simulator.FULL))
 

@@ -1,0 +1,84 @@
+"""Run the commands of docs/recipes.md with the real client."""
+
+import os
+import re
+import subprocess
+import sys
+
+from tests.functional import base
+from tools import stacks
+from tools.sandbox import process
+
+PAGE = (process.REPOSITORY / 'docs/recipes.md').read_text()
+
+
+class RecipeTest(base.SandboxTest):
+
+    def follow(self, heading, stack_name):
+        """Run a section's commands, and return what they printed."""
+        commands = re.search(rf'# {heading}\n.*?```sh\n(.*?)```', PAGE,
+                             re.DOTALL)[1]
+        variables, printed = '', ''
+        for command in commands.splitlines():
+            if not command.startswith('openstack'):
+                name = command.partition('=')[0]
+                variables += self.shell(
+                    f'{variables}{command}; declare -p {name}')
+                continue
+            printed += self.shell(variables + command)
+            self.stack = stacks.Stack(
+                self.heat, self.heat.stacks.get(stack_name).id, stack_name)
+            stacks.wait_until(lambda: self.stack.show().status == 'COMPLETE',
+                              base.TIMEOUT)
+            if ' signal ' in command:
+                policy = command.split()[-1]
+                stacks.wait_until(lambda p=policy: self.stack.events(p)[2:])
+        return printed
+
+    def shell(self, script):
+        environment = {
+            **{k: v for k, v in os.environ.items() if not k.startswith('OS_')},
+            **self.sandbox.client_variables(), 'no_proxy': '127.0.0.1',
+            'PATH': f'{sys.prefix}/bin:{os.environ["PATH"]}'}
+        result = subprocess.run(['bash', '-ec', script], env=environment,
+                                cwd=process.REPOSITORY, capture_output=True,
+                                text=True)
+        self.assertEqual(0, result.returncode, result.stderr)
+        return result.stdout
+
+    def test_web_recipes(self):
+        self.follow('Day-two recipes', 'web')
+        printed = self.follow('See what an update would do', 'web')
+        self.assertIn('deleted', printed)
+        self.assertIn('Add members 1-4 in az1, az2, az3', printed)
+        for heading, placed, destroyed in (
+            ('Add a zone', '1:az1 2:az2 3:az3 4:az1 5:az4', ''),
+            ('Remove one member', '1:az1 3:az3 4:az1 5:az4', '2'),
+            ('Even out the zones', '1:az2 3:az3 4:az1 5:az4', '1'),
+            ('Leave a zone, or get over losing one',
+             '1:az2 3:az3 4:az1 5:az2', '5'),
+            ('Roll a new image, zone by zone',
+             '1:az2 3:az3 4:az1 5:az2', '1345'),
+            ('Go back to the stock group', '1:az2 3:az3 4:az1 5:az2', ''),
+        ):
+            before = self.ids()
+            self.follow(heading, 'web')
+            self.assertPlaced(re.sub(r'(\d):', r'web\1:', placed))
+            self.assertEqual([f'web{name}' for name in destroyed], sorted(
+                name for name, _ in before.items() - self.ids().items()))
+        self.assertEqual(stacks.STOCK_GROUP,
+                         self.stack.resources()['web'].resource_type)
+
+    def test_cluster_recipes(self):
+        self.follow('Run a stateful cluster', 'db')
+        self.follow('Repair one node and keep its volume', 'db')
+        self.assertEqual(['db-az2-2'], self.destroyed())
+        self.assertEqual([], self.destroyed('volume') + self.destroyed('port'))
+        self.assertEqual(set(self.ids().values()), {
+            attachment.properties['instance_uuid'] for attachment
+            in self.cloud.existing(self.stack.id, 'attachment')})
+
+    def test_scaling_recipe(self):
+        self.follow('Scale on a webhook or an alarm', 'tier')
+        self.assertPlaced('web1:az1 web2:az2 web3:az3 web4:az1')
+        self.assertEqual(['web5'], self.destroyed())

@@ -1,0 +1,1 @@
+"""Measure the zoned group against the stock one, side by side."""
