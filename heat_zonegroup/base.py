@@ -91,7 +91,21 @@ class Group(resource_group.ResourceGroup):
 
         while not self._check_status_complete(action):
             yield
+            parent = lookup.stack_record(self.context, self.stack.id)
+            if (parent and parent.status == self.IN_PROGRESS and
+                    parent.current_traversal != self.stack.current_traversal):
+                self.cancel_members()
         self._outputs = self._members = None
+
+    def cancel_members(self) -> None:
+        """Stop the nested stack's update, if one is under way."""
+        super().handle_preempt()
+
+    def handle_preempt(self) -> None:
+        """Leave it to the operation under way to notice that it is overtaken.
+
+        Heat can call this so late that it would cancel the newer operation.
+        """
 
     def child_template_files(self, child_env: Any) -> Any:
         """Add the files that members yet to be updated still name."""

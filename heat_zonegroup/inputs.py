@@ -1,41 +1,41 @@
 """Resolve a group's properties, some of which may not be known yet."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from heat.common import exception
 from heat.engine import function, properties
+from heat.engine.hot import functions as hot_functions
 
 from . import schema
 from .planning import model
 
 # Null means an empty list or append mode here, which removes nobody.
-_MAY_BE_NULL = ('removal_policies', 'removal_policies_mode')
+_MAY_BE_NULL = 'removal_policies', 'removal_policies_mode'
+# These hold the members' properties, which are validated as they resolve.
+_FOR_MEMBERS = 'resource_def', 'zone_settings'
+
+_Test = Callable[[function.Function], bool]
 
 
 class Inputs(NamedTuple):
     values: dict[str, Any]
-    # The group's own properties that stand in with their defaults.
+    # The group's own properties for which defaults stand in.
     unknown: frozenset[str] = frozenset()
-    # Whether null stands in for any part of the members' definition.
-    partial_members: bool = False
+    # The member properties whose values are only stand-ins.
+    unknown_in_members: frozenset[str] = frozenset()
 
 
 def at_run_time(group_properties: properties.Properties) -> Inputs:
     """Return the values for a create, an update or a signal."""
     data = group_properties.data
-    result = _complete(function.resolve(data), group_properties.context)
-
-    settings, _ = _split(data, result['zone_property'],
-                         result['count'] is None)
-    for key, snippet in settings.items():
+    values = _complete(function.resolve(data), group_properties.context)
+    for key, snippet in _settings(data, values, values['count'] is None):
         # Falling back on a default could delete or move most of the group.
-        if key not in _MAY_BE_NULL and _any_function(snippet,
-                                                     _is_null_attribute):
+        if key not in _MAY_BE_NULL and _has_null_attribute(snippet):
             raise model.PlanError(
                 f'{key} comes from an attribute that turned out null. Check '
                 'the get_attr, or give the value directly.')
-    return Inputs(result)
+    return Inputs(values)
 
 
 def at_validation(group_properties: properties.Properties, strict: bool,
@@ -43,29 +43,30 @@ def at_validation(group_properties: properties.Properties, strict: bool,
     """Return the values known before the stack's resources are touched."""
 
     def is_unknown(call: function.Function) -> bool:
-        if any(True for _ in call.dependencies('')):
-            return True
-        try:
-            result = call.result()
-        except exception.UserParameterMissing:
+        if any(True for _ in call.dependencies('')) or _fails(call):
             return True
         # A parent passes the values that it does not know yet as blanks.
-        return not strict and result is not Ellipsis and _has_blank(result)
+        return not strict and _has_blank(call.result())
 
     data = group_properties.data
-    result = _complete(function.resolve(_without(data, is_unknown)),
-                       group_properties.context)
-    settings, member_properties = _split(data, result['zone_property'], True)
+    values = _complete(function.resolve({
+        key: _without(snippet, _fails if key in _FOR_MEMBERS else is_unknown)
+        for key, snippet in data.items()}), group_properties.context)
+
+    in_members: set[str] = set()
+    for snippet in _member_properties(data):
+        if isinstance(snippet, Mapping):
+            in_members.update(key for key, value in snippet.items()
+                              if _any_function(value, is_unknown))
+        elif _any_function(snippet, is_unknown):
+            for resolved in _member_properties(values):
+                in_members.update(resolved or ())
+            in_members.add(values['zone_property'])
     return Inputs(
-        result,
-        frozenset(key for key, snippet in settings.items()
+        values,
+        frozenset(key for key, snippet in _settings(data, values, True)
                   if _any_function(snippet, is_unknown)),
-        _any_function(member_properties, is_unknown))
-
-
-def for_preview(group_properties: properties.Properties) -> Inputs:
-    return Inputs(_complete(function.resolve(group_properties.data),
-                            group_properties.context))
+        frozenset(in_members))
 
 
 def _complete(resolved: Mapping[str, Any], context: Any) -> dict[str, Any]:
@@ -76,35 +77,39 @@ def _complete(resolved: Mapping[str, Any], context: Any) -> dict[str, Any]:
     checked = properties.Properties(schema.PROPERTIES, given, context=context,
                                     section='properties')
     checked.validate()
-    result = dict(checked)
-    if 'count' not in given:
-        result['count'] = None
-    return result
+    return {**checked, 'count': checked['count'] if 'count' in given else None}
 
 
-def _split(data: Mapping[str, Any], zone_property: str, zones_give_size: bool,
-           ) -> tuple[dict[str, Any], list[Any]]:
-    """Separate what shapes the group from what only its members read."""
-    settings = dict(data)
-    member_properties = [settings.pop('resource_def', None)]
+def _within(snippet: Any, key: str) -> Any:
+    """Return an entry of a map, or the function that stands for the map."""
+    return snippet.get(key) if isinstance(snippet, Mapping) else snippet
 
-    zone_settings = settings.get('zone_settings')
-    if isinstance(zone_settings, Mapping):
-        member_properties.append(zone_settings)
-        settings['zone_settings'] = [
-            {**entry, 'properties': None} if isinstance(entry, Mapping)
-            else entry for entry in zone_settings.values()]
 
+def _zone_entries(data: Mapping[str, Any]) -> list[Any]:
+    entries = data.get('zone_settings')
+    return _children(entries) if isinstance(entries, Mapping) else [entries]
+
+
+def _member_properties(data: Mapping[str, Any]) -> list[Any]:
+    """Return the properties of resource_def and of each zone."""
+    return [found for entry in (data.get('resource_def'), *_zone_entries(data))
+            if isinstance(found := _within(entry, 'properties'),
+                          (Mapping, function.Function))]
+
+
+def _settings(data: Mapping[str, Any], values: Mapping[str, Any],
+              zones_give_size: bool) -> Iterator[tuple[str, Any]]:
+    """Yield what shapes the group, leaving out what only members read."""
+    yield from (item for item in data.items() if item[0] not in _FOR_MEMBERS)
+    for entry in _zone_entries(data):
+        if isinstance(entry, Mapping) and isinstance(entry.get('properties'),
+                                                     Mapping):
+            entry = {**entry, 'properties': None}
+        yield 'zone_settings', entry
     if zones_give_size:
-        zones = member_properties[0]
-        for key in 'properties', zone_property:
-            zones = zones.get(key) if isinstance(zones, Mapping) else zones
-        settings[f'resource_def.properties.{zone_property}'] = zones
-    return settings, member_properties
-
-
-def _is_null_attribute(call: function.Function) -> bool:
-    return any(True for _ in call.dependencies('')) and call.result() is None
+        key = values['zone_property']
+        yield (f'resource_def.properties.{key}',
+               _within(_within(data.get('resource_def'), 'properties'), key))
 
 
 def _children(snippet: Any) -> list[Any]:
@@ -113,18 +118,37 @@ def _children(snippet: Any) -> list[Any]:
     return snippet if isinstance(snippet, list) else []
 
 
+def _has_null_attribute(snippet: Any) -> bool:
+    if isinstance(snippet, hot_functions.GetAttThenSelect):
+        return snippet.result() is None
+    if isinstance(snippet, function.Macro):
+        # Of an "if", only the branch that is taken.
+        return _has_null_attribute(snippet.parsed)
+    if isinstance(snippet, function.Function):
+        return _has_null_attribute(snippet.args)
+    return any(map(_has_null_attribute, _children(snippet)))
+
+
+def _fails(call: function.Function) -> bool:
+    """Return whether a function needs a value that is missing so far."""
+    try:
+        call.result()
+    except Exception:
+        return True
+    return False
+
+
 def _has_blank(value: Any) -> bool:
     return not value or any(map(_has_blank, _children(value)))
 
 
-def _any_function(snippet: Any, test: Callable[[function.Function], bool],
-                  ) -> bool:
+def _any_function(snippet: Any, test: _Test) -> bool:
     if isinstance(snippet, function.Function):
         return test(snippet)
     return any(_any_function(child, test) for child in _children(snippet))
 
 
-def _without(snippet: Any, test: Callable[[function.Function], bool]) -> Any:
+def _without(snippet: Any, test: _Test) -> Any:
     """Return a snippet with null for each function that passes the test."""
     if isinstance(snippet, function.Function):
         return None if test(snippet) else snippet

@@ -22,8 +22,8 @@ from .planning import change, model, recipe, state, text
 _Status = status.ResourceStatus
 
 # How Heat explains an update that stopped through no fault of the member's.
-_INTERRUPTIONS = ('Stack UPDATE cancelled', 'Stack ROLLBACK cancelled',
-                  'Worker went down')
+_ENGINE_LOST = 'Worker went down'
+_CANCELLED = 'Stack UPDATE cancelled'
 
 
 class Replacement(NamedTuple):
@@ -66,9 +66,8 @@ def read(context: Any, nested_id: Optional[str],
         return Group()
 
     @functools.cache
-    def version(template_id: Optional[int]) -> _Version:
-        raw = raw_template.RawTemplate.get_by_id(
-            context, template_id or nested.raw_template_id).template
+    def version(template_id: int) -> _Version:
+        raw = raw_template.RawTemplate.get_by_id(context, template_id).template
         return _Version(nested_template.definitions(raw),
                         nested_template.stored_state(raw))
 
@@ -88,10 +87,17 @@ def read(context: Any, nested_id: Optional[str],
         if name not in latest.definitions and not (record and _works(record)):
             continue
         built_from = version(record.current_template_id) if record else latest
-        if name not in built_from.definitions:
+        if name not in built_from.definitions or _lost_its_engine(record):
             built_from = latest
         definitions[name] = built_from.definitions[name]
-        member = _as_recorded(name, built_from, stored, record)
+        if name in stored.layout.members:
+            member = stored.layout.members[name]
+            if built_from is not latest or _unfinished(record):
+                member = stored.before_move(member)
+        elif built_from.state is not None:
+            member = built_from.state.layout.members[name]
+        else:
+            member = _stock_member(name, record)
         members[name] = _with_zone(
             member._replace(health=_health(context, member, by_name[name],
                                            record, definitions[name])),
@@ -144,18 +150,14 @@ def _in_effect(found: Sequence[db.Resource]) -> Optional[db.Resource]:
     return next(filter(_works, found), found[-1] if found else None)
 
 
-def _as_recorded(name: int, built_from: _Version, stored: state.State,
-                 record: Optional[db.Resource]) -> model.Member:
-    latest = stored.layout.members.get(name)
-    if built_from.state is not None:
-        member = built_from.state.layout.members[name]
-        if _unfinished(record):
-            member = built_from.state.before_move(member)
-        return member._replace(temporary=(latest or member).temporary)
-    if latest is not None:
-        return stored.before_move(latest)
+def _lost_its_engine(record: Optional[db.Resource]) -> bool:
+    """Return whether an update ended without Heat noting its template."""
+    return record is not None and record.action == _Status.UPDATE and (
+        record.status == _Status.IN_PROGRESS
+        or _ENGINE_LOST in (record.status_reason or ''))
 
-    # Heat's own record is all that is known of a stock member.
+
+def _stock_member(name: int, record: Optional[db.Resource]) -> model.Member:
     never_built = record is None or (
         record.action in (_Status.INIT, _Status.CREATE)
         and not record.replaces)
@@ -197,9 +199,9 @@ def _was_only_being_checked(record: db.Resource, definition: recipe.Definition,
     Heat updates a template member in every batch, so a cancelled rollout
     leaves many of them marked failed although they are in service.
     """
-    interrupted = record.status == _Status.IN_PROGRESS or any(
-        reason in (record.status_reason or '') for reason in _INTERRUPTIONS)
-    return (interrupted and record.action == _Status.UPDATE
+    cancelled = (record.action == _Status.UPDATE
+                 and _CANCELLED in (record.status_reason or ''))
+    return ((cancelled or _lost_its_engine(record))
             and (record.properties_data or {})
             == (definition.get('properties') or {}))
 

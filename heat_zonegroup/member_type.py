@@ -36,13 +36,14 @@ class MemberType:
     def is_server(self) -> bool:
         return issubclass(self._class, server.Server)
 
-    def summary(self) -> values.MemberSchema:
+    def summary(self, unknown: frozenset[str]) -> values.MemberSchema:
         return values.MemberSchema(
             frozenset(self._schemata),
             frozenset(key for key, schema in self._schemata.items()
                       if schema.type in _SCALARS),
             nested_template.function_names(),
-            checked=not issubclass(self._class, none_resource.NoneResource))
+            checked=not issubclass(self._class, none_resource.NoneResource),
+            unknown=unknown)
 
     def check_inner_group(self, plan: change.Change) -> None:
         """Refuse members that are zoned groups with this one's zone_var."""
@@ -59,7 +60,7 @@ class MemberType:
                     'as their zone_var. Give one of them another zone_var.')
 
     def check_values(self, plan: change.Change, with_constraints: bool,
-                     nulls_are_unknown: bool) -> None:
+                     ) -> None:
         """Check each per-member and per-zone value against its schema."""
         checked = set()
         for key, where, value in _values_to_check(plan):
@@ -72,12 +73,8 @@ class MemberType:
                     f'{where}: {self._name} has no such property. '
                     + text.suggestion(key, self._schemata))
             schema = self._schemata[key]
-            if value is None:
-                valid = nulls_are_unknown or not schema.required
-            else:
-                valid = self._accepts(key, value, with_constraints and not (
-                    nulls_are_unknown and isinstance(value, (dict, list))))
-            if not valid:
+            if key not in plan.asked.recipe.schema.unknown and not (
+                    self._accepts(key, value, with_constraints)):
                 rules = ''.join(f' {str(constraint).rstrip(".")}.'
                                 for constraint in schema.constraints)
                 raise model.PlanError(
@@ -85,6 +82,8 @@ class MemberType:
                     f'{schema.type.lower()} for {key}.{rules}')
 
     def _accepts(self, key: str, value: Any, with_constraints: bool) -> bool:
+        if value is None:
+            return not self._schemata[key].required
         try:
             properties.Property(self._schemata[key], key, self._context,
                                 ).get_value(value, with_constraints)

@@ -4,7 +4,7 @@ import functools
 
 from heat.engine import resource
 
-from .planning import change, model, text, values
+from .planning import change, model, text
 
 
 class Zones:
@@ -36,13 +36,8 @@ class Zones:
         occupied = {member.zone for member in plan.target.members.values()}
         wanted = [plan.definition(member).get('properties', {}).get(
             'availability_zone') for member in plan.arrivals()]
-        for zone in set(plan.asked.zones.listed) - occupied:
-            pool = member_recipe.values_in(zone).get('availability_zone')
-            if pool is None:
-                wanted.append(zone)
-            elif isinstance(pool, values.SharedValue):
-                wanted.append(member_recipe.substitute(
-                    pool.value, model.Member(0, zone, 0)))
+        wanted += (member_recipe.real_zone(member_recipe.start_index, zone)
+                   for zone in set(plan.asked.zones.listed) - occupied)
 
         # Nova also takes the form ZONE:HOST.
         names = {zone.partition(':')[0] for zone in wanted

@@ -46,7 +46,7 @@ class Operation:
         while nested and nested.status != group.COMPLETE:
             if nested.status == group.IN_PROGRESS and nested.action in (
                     group.CREATE, group.UPDATE):
-                group.handle_preempt()
+                group.cancel_members()
             elif not busy():
                 # A member between two of Heat's attempts to create it holds
                 # no lock. Purging its record ends the attempts.

@@ -10,6 +10,7 @@ and the dependency graph are as the stock group would have made them.
 import collections
 from collections.abc import Callable, Iterable
 import functools
+import importlib
 import re
 import threading
 import time
@@ -17,7 +18,7 @@ from typing import Any
 
 from heat.common import context as heat_context
 from heat.common import exception
-from heat.engine import dependencies, service, stack, sync_point, template
+from heat.engine import dependencies, stack, sync_point, template
 from heat.engine.resources import stack_resource
 from heat.rpc import api as rpc_api
 from heat.rpc import client as rpc_client
@@ -44,9 +45,14 @@ def _slots() -> threading.Semaphore:
 
 
 @functools.cache
-def _engine() -> service.EngineService:
+def _engine() -> Any:
     """Return an engine that is never started, to validate updates with."""
-    return service.EngineService(cfg.CONF.host, rpc_api.ENGINE_TOPIC)
+    return _service().EngineService(cfg.CONF.host, rpc_api.ENGINE_TOPIC)
+
+
+def _service() -> Any:
+    # Only heat-engine is set up to import it, yet others load plugins too.
+    return importlib.import_module('heat.engine.service')
 
 
 class EngineClient(rpc_client.EngineClient):
@@ -55,7 +61,7 @@ class EngineClient(rpc_client.EngineClient):
     def __init__(self, thread_group_mgr: Any) -> None:
         super().__init__()
         # A signal has no manager, as it runs outside any stack operation.
-        self._threads = thread_group_mgr or service.ThreadGroupManager()
+        self._threads = thread_group_mgr or _service().ThreadGroupManager()
 
     def _update_stack(self, ctxt: Any, stack_identity: dict[str, str],
                       args: dict[str, Any], template_id: int,

@@ -1,11 +1,10 @@
 """Show in a dry run what an update would do to the members."""
 
-import functools
 from typing import Any
 
 from heat.engine import node_data, stack, stk_defn, update
 
-from . import base, inputs, lookup, nested_template, proposal, validation
+from . import base, inputs, live, lookup, nested_template, proposal, validation
 from .planning import change, model
 
 
@@ -15,46 +14,59 @@ def members(group: base.Group) -> list[Any]:
     if stack_id is not None:
         _use_live_ids(group, stack.Stack.load(group.context, stack_id))
 
-    given = inputs.for_preview(group.properties)
-    wanted = proposal.Proposal(group, given)
+    given = inputs.at_validation(group.properties, strict=True)
     current = validation.live_group(group, given.values['zone_property'])
-    plan = wanted.decide(current, wanted.asked)
-    wanted.check_zones(plan)
-
-    # A null from get_attr must reach a required property as a stand-in.
-    unresolved = inputs.at_validation(group.properties, True).partial_members
-    planned = nested_template.build({
-        name: _definition(plan, member, unresolved)
-        for name, member in plan.target.members.items()})
+    planned = _planned(group, given, current)
+    template = nested_template.build(planned)
     if not _is_update(group.stack):
-        return group.preview_members(planned, None)
+        return group.preview_members(template, None)
 
-    previews = group.preview_members(
-        planned, functools.partial(_updates_in_place, plan))
+    def updates_in_place(name: int) -> bool:
+        before = current.layout.members.get(name)
+        return (before is not None
+                and before.health is not model.Health.UNHEALTHY
+                and current.definitions[name]['type'] == planned[name]['type'])
+
+    previews = group.preview_members(template, updates_in_place)
     if current.identity is None and group.stack.parent_resource is not None:
         group.drop_preview()
     return previews
 
 
-def _definition(plan: change.Change, member: model.Member, keep_nulls: bool,
-                ) -> dict[str, Any]:
-    if keep_nulls and (member.name in plan.redefined
-                       or member.name not in plan.current.members):
-        return plan.asked.recipe.definition(member, keep_nulls=True)
-    return plan.definition(member)
+def _planned(group: base.Group, given: inputs.Inputs, current: live.Group,
+             ) -> change.Definitions:
+    """Return the members after the update, or as they are if it is unknown."""
+    if not given.values['resource_def']['type'] or (
+            given.unknown and current.identity is not None):
+        return current.definitions
+    try:
+        # Here get_resource has its real value, so lists can be dealt.
+        wanted = proposal.Proposal(group, inputs.Inputs(given.values))
+        plan = wanted.decide(current, wanted.asked)
+    except model.PlanError:
+        # A parent passes the values that it does not know yet as blanks.
+        doubt = inputs.at_validation(
+            group.properties, strict=group.stack.parent_resource is None)
+        if doubt.unknown or doubt.unknown_in_members:
+            return current.definitions
+        raise
+    wanted.check_zones(plan)
+
+    result = {}
+    for name, member in plan.target.members.items():
+        result[name] = definition = plan.definition(member)
+        # A null from get_attr must reach a required property as a stand-in.
+        if awaited := given.unknown_in_members.intersection(
+                plan.asked.recipe.values_in(member.zone)):
+            result[name] = {**definition, 'properties': {
+                **dict.fromkeys(awaited), **definition.get('properties', {})}}
+    return result
 
 
 def _is_update(draft: stack.Stack) -> bool:
     while draft.id is None and draft.parent_resource is not None:
         draft = lookup.parent_of(draft)
     return draft.id is not None
-
-
-def _updates_in_place(plan: change.Change, name: int) -> bool:
-    before = plan.current.members.get(name)
-    return (before is not None and before.health is not model.Health.UNHEALTHY
-            and plan.current_definitions[name]['type']
-            == plan.asked.recipe.resource_type)
 
 
 def _use_live_ids(group: base.Group, live_stack: stack.Stack) -> None:

@@ -18,7 +18,6 @@ class Proposal:
         check_size('min_size', given.values['min_size'])
 
         self._group = group
-        self._given = given
         self._nova = nova.Zones(group)
         self._type = member_type.MemberType(
             group, given.values['resource_def']['type'],
@@ -26,7 +25,7 @@ class Proposal:
             or bool(given.values['max_size']))
         discovers = request.discovery_patterns(given.values)
         self.asked = request.parse(
-            given.values, self._type.summary(),
+            given.values, self._type.summary(given.unknown_in_members),
             self._nova.availability if discovers else model.EMPTY)
         check_size('The size that the zones give', self.asked.size())
 
@@ -54,8 +53,7 @@ class Proposal:
                      ) -> None:
         if plan.asked.recipe.schema.checked and plan.target.members:
             self._type.check_inner_group(plan)
-            self._type.check_values(plan, with_constraints,
-                                    self._given.partial_members)
+            self._type.check_values(plan, with_constraints)
 
     def check_zones(self, plan: change.Change) -> None:
         if self._type.is_server and plan.target.members:

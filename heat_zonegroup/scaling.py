@@ -102,11 +102,7 @@ def _scale(group: base.Group, adjustment: Adjustment) -> operation.Task:
     work = operation.Operation(group, wanted, operation.SIGNAL)
     current = yield from work.read_when_idle()
 
-    # Like Heat's own groups, count only the members that work.
-    capacity = sum(m.healthy for m in current.layout.members.values())
-    size = asked.clamp(int(scalingutil.calculate_new_capacity(
-        capacity, adjustment.amount, adjustment.kind, adjustment.min_step,
-        asked.min_size, asked.max_size)))
+    capacity, size = _capacities(current.layout, asked, adjustment)
     if size == capacity:
         raise resource.NoActionRequired(group.name, 'no change in capacity')
     timer = _Cooldown(group)
@@ -120,6 +116,22 @@ def _scale(group: base.Group, adjustment: Adjustment) -> operation.Task:
                             f'{adjustment.kind} : {adjustment.amount}')
     group.announce(operation.SIGNAL, group.COMPLETE,
                    f'Scaled from {capacity} to {size} members')
+
+
+def _capacities(layout: model.Layout, asked: request.Request,
+                adjustment: Adjustment) -> tuple[int, int]:
+    """Return the capacity before and after an adjustment."""
+    members = layout.members.values()
+    # Like Heat's own groups, start from the members that work.
+    capacity = sum(m.healthy for m in members)
+    size = int(scalingutil.calculate_new_capacity(
+        capacity, adjustment.amount, adjustment.kind, adjustment.min_step,
+        asked.min_size, asked.max_size))
+    if adjustment.amount > 0 and adjustment.kind != scalingutil.EXACT_CAPACITY:
+        # Unlike them, never drop a repairable member on a signal to grow.
+        size = max(size, sum(m.health is not model.Health.UNBUILT
+                             for m in members))
+    return capacity, asked.clamp(size)
 
 
 def _forget_cached_attributes(group: base.Group) -> None:

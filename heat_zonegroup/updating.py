@@ -31,7 +31,7 @@ def converge(group: base.Group) -> operation.Task:
     # under way ends when its update of the nested stack does.
     while group.resource_id and (
             yield from lease.is_held(group.context, group.resource_id)):
-        group.handle_preempt()
+        group.cancel_members()
     current = yield from work.read_when_idle()
 
     # An update of the root stack is known by its template, which becomes the

@@ -6,6 +6,7 @@ from typing import Optional
 
 from heat.common import exception
 from heat.engine import function, resource
+from heat.engine.hot import functions as hot_functions
 
 from . import inputs, live, lookup, proposal
 from .planning import change, model, request
@@ -53,7 +54,7 @@ def validate(group: resource.Resource) -> Optional[change.Change]:
         wanted = proposal.Proposal(group, given)
         plan = wanted.decide(current, wanted.asked)
         wanted.check_values(plan, with_constraints=strict)
-        if not given.partial_members:
+        if not given.unknown_in_members:
             _check_steps(group, plan, current)
     except model.PlanError:
         if unknown:
@@ -86,9 +87,9 @@ def _check_no_scaling_policy(group: resource.Resource) -> None:
     for other in group.stack.values():
         if other.has_interface('OS::Heat::ScalingPolicy'):
             target = other.properties.data.get('auto_scaling_group_id')
-            if target == group.name or any(
-                    used.name == group.name
-                    for used in function.dependencies(target)):
+            if isinstance(target, hot_functions.GetResource):
+                target = function.resolve(target.args)
+            if target == group.name:
                 raise model.PlanError(
                     f'The scaling policy "{other.name}" needs this group to '
                     'have a max_size.')

@@ -95,6 +95,7 @@ def decide(asked: request.Request, current: model.Layout,
 
     A rollback passes the layout to restore, which is planned from instead.
     """
+    current = _with_listed_zones(current, asked)
     base = current if restore is None else restore
     target = planner.plan(base, asked, names_by_id)
     redefined = {}
@@ -122,6 +123,31 @@ def resize(asked: request.Request, current: model.Layout,
                  for name, member in target.members.items()
                  if member.zone != current.members.get(name, member).zone}
     return Change(asked, current, definitions, target, redefined)
+
+
+def _with_listed_zones(current: model.Layout, asked: request.Request,
+                       ) -> model.Layout:
+    """Turn zones that were read from the zone property into listed names.
+
+    The two differ where the property wraps zone_var, or a pool overrides it.
+    """
+    real_zone = asked.recipe.real_zone
+    members = dict(current.members)
+    for name, member in current.members.items():
+        if (member.zone is None or member.zone_index is not None
+                or not asked.zones.listed
+                or real_zone(name, member.zone) == member.zone):
+            continue
+        matches = {zone for zone in asked.zones.listed
+                   if real_zone(name, zone) == member.zone}
+        if len(matches) != 1:
+            raise model.PlanError(
+                f'Cannot tell which listed zone member {name} is in: '
+                f'{len(matches)} of them would give it the '
+                f'{asked.recipe.zone_property} that it has. List exactly one '
+                'that does.')
+        members[name] = member._replace(zone=matches.pop())
+    return current._replace(members=members)
 
 
 def _check_zones_are_known(change: Change) -> None:

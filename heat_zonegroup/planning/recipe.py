@@ -37,9 +37,9 @@ class Recipe:
         self.zone_list: Optional[list[Any]] = None
         self.zone_map: Optional[dict[int, str]] = None
         self.fixed_zone: Any = None
-        self._read_zone_property(shared)
-
         indexed = self._indexed(properties['indexed_properties'])
+        self._read_zone_property(shared, indexed)
+
         self._shared = values.classify(shared, schema, indexed)
         self.overrides = {
             zone: values.classify(entry.properties, schema, indexed, zone)
@@ -47,16 +47,21 @@ class Recipe:
         self._by_zone = {zone: {**self._shared, **overrides}
                          for zone, overrides in self.overrides.items()}
 
-    def _read_zone_property(self, shared: dict[str, Any]) -> None:
-        given: Any = shared.get(self.zone_property)
-        where = f'resource_def.properties.{self.zone_property}'
-        if not self.schema.is_collection(given):
-            if not _is_blank(given) and not self._mentions(given,
-                                                           self.zone_var):
+    def _read_zone_property(self, shared: dict[str, Any],
+                            indexed: tuple[str, ...]) -> None:
+        key, schema = self.zone_property, self.schema
+        given: Any = shared.get(key)
+        where = f'resource_def.properties.{key}'
+        takes_it_whole = key in schema.properties - schema.scalars - {*indexed}
+        is_placeholder_data = (not schema.checked and isinstance(given, dict)
+                               and None in map(text.number, given))
+        if (not schema.is_collection(given) or takes_it_whole
+                or is_placeholder_data):
+            if not (_is_blank(given) or self._mentions(given, self.zone_var)):
                 self.fixed_zone = given
             return
 
-        del shared[self.zone_property]
+        del shared[key]
         if isinstance(given, list):
             self.zone_list = given
         else:
@@ -89,6 +94,17 @@ class Recipe:
         if isinstance(self.fixed_zone, (str, int)):
             return str(self.substitute(self.fixed_zone, model.Member(name)))
         return None
+
+    def real_zone(self, name: int, zone: str) -> Any:
+        """Return what the zone property would be for a member of a zone."""
+        value = self.values_in(zone).get(self.zone_property)
+        member = model.Member(name, zone, self.start_index)
+        if value is None:
+            return zone
+        if isinstance(value, values.MapValue) and name not in value.entries:
+            return None
+        entry = value.entry(member, self.start_index)
+        return zone if _is_blank(entry) else self.substitute(entry, member)
 
     def has_maps(self, zone: Optional[str]) -> bool:
         return self.zone_map is not None or any(

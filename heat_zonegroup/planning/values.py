@@ -16,6 +16,8 @@ class MemberSchema(NamedTuple):
     functions: frozenset[str] = frozenset()
     # OS::Heat::None, and a group of 0, accept anything.
     checked: bool = True
+    # During validation, the properties whose values are only stand-ins.
+    unknown: frozenset[str] = frozenset()
 
     def is_collection(self, value: Any) -> bool:
         """Return whether a value is a list or map, and no function call."""
@@ -80,6 +82,8 @@ def classify(properties: Mapping[str, Any], schema: MemberSchema,
         if not (schema.checked and schema.is_collection(value)
                 and (key in schema.scalars or key in indexed)):
             result[key] = SharedValue(where, value)
+        elif key in schema.unknown:
+            result[key] = SharedValue(where, None)
         elif isinstance(value, Mapping):
             result[key] = MapValue(where, by_member_name(value, where))
         elif value:

@@ -89,6 +89,10 @@ class ValidationTest(base.SandboxTest):
             ('count', group(null, beside=beside)),
             ('availability_zones',
              group(3, ['az1', null], rebalance='even', beside=beside)),
+            ('availability_zones', group(3, {'list_concat': [['az1'], null]},
+                                         rebalance='even', beside=beside)),
+            ('zone_settings', group(3, beside=beside, zone_settings={
+                'az1': {'properties': null}})),
             ('protected_members',
              group(1, protected_members=null, beside=beside)),
             ('availability_zone', group(
@@ -120,6 +124,46 @@ class ValidationTest(base.SandboxTest):
             3, member=node(),
             zone_settings={'az3': {'properties': {'name': 'odd'}}}),
             files=files)
+
+
+class StockTemplateTest(base.SandboxTest):
+    """What works with the stock group must not be taken for bad input."""
+
+    def test_boot_volume_behind_a_function(self):
+        volume = {'volume': {'type': 'OS::Cinder::Volume',
+                             'properties': {'size': 1}}}
+        member = server(block_device_mapping_v2={'if': [True, [
+            {'boot_index': 0, 'volume_id': {'get_resource': 'volume'}}], []]})
+        del member['properties']['image']
+        self.create(**base.inside_a_template(
+            group(1, member=member, beside=volume)))
+        self.assertPlaced('0:az1')
+
+    def test_zone_property_that_takes_a_list(self):
+        member = base.template(
+            {}, {'zones': {'get_param': 'availability_zone'}},
+            parameters={'availability_zone': {'type': 'comma_delimited_list'}})
+        self.create(group(
+            1, None, {'type': 'member.yaml',
+                      'properties': {'availability_zone': base.ZONES}},
+            outputs={'got': base.attribute('zones')}),
+            files={'member.yaml': json.dumps(member)})
+        self.assertEqual([base.ZONES], self.stack.outputs()['got'])
+
+    def test_placeholder_with_any_map_for_the_zone_property(self):
+        self.create(group(1, None, {'type': 'OS::Heat::None', 'properties': {
+            'availability_zone': {'name': 'x'}}}))
+        self.assertEqual({'0': None}, self.stack.outputs()['zones'])
+
+    def test_scaling_policy_on_a_member(self):
+        member = {'type': 'OS::Heat::AutoScalingGroup', 'properties': {
+            'min_size': 1, 'max_size': 2, 'resource': server()}}
+        self.create(group(1, None, member, beside={'up': {
+            'type': 'OS::Heat::ScalingPolicy', 'properties': {
+                'auto_scaling_group_id': base.attribute('resource.0'),
+                'adjustment_type': 'exact_capacity',
+                'scaling_adjustment': 2}}}))
+        self.assertPlaced('0:')
 
 
 class OptionTest(base.SandboxTest):

@@ -2,10 +2,11 @@
 
 import ast
 import inspect
+import pathlib
 import subprocess
 import sys
 
-from heat.engine import constraints, parent_rsrc, service, stack
+from heat.engine import constraints, parent_rsrc, stack
 from heat.engine.resources.openstack.heat import resource_group
 from heat.rpc import client
 from heat.scaling import cooldown
@@ -33,10 +34,6 @@ PRIVATE_METHODS = {
     client.EngineClient: {
         '_update_stack': 'ctxt stack_identity template params files args '
                          'environment_files files_container template_id'},
-    service.EngineService: {
-        '_prepare_stack_updates':
-            'cnxt current_stack template params environment_files files '
-            'files_container args template_id'},
     cooldown.CooldownMixin: {
         '_check_scaling_allowed': 'cooldown',
         '_finished_scaling': 'cooldown cooldown_reason size_changed'},
@@ -53,6 +50,16 @@ class HeatInternalsTest(testtools.TestCase):
                 self.assertEqual(
                     ['self', *arguments.split()],
                     list(inspect.signature(getattr(owner, name)).parameters))
+
+    def test_engine_prepares_updates_with_the_same_arguments(self):
+        # Read, because importing it would start a concurrency backend.
+        source = pathlib.Path(stack.__file__).with_name('service.py')
+        method, = (node for node in ast.walk(ast.parse(source.read_text()))
+                   if getattr(node, 'name', '') == '_prepare_stack_updates')
+        self.assertEqual(
+            'self cnxt current_stack template params environment_files files '
+            'files_container args template_id',
+            ' '.join(argument.arg for argument in method.args.args))
 
     def test_heat_asks_for_the_leaves_once_after_making_sync_points(self):
         source = inspect.getsource(stack)
@@ -71,6 +78,13 @@ class PackageTest(testtools.TestCase):
              'print(*sys.modules)'], cwd=process.REPOSITORY, text=True)
         self.assertEqual([], [name for name in loaded.split()
                               if name.startswith(('heat.', 'oslo'))])
+
+    def test_plugin_loads_outside_heat_engine(self):
+        printed = subprocess.check_output(
+            [sys.executable, '-c', 'from heat_zonegroup import group; '
+             'print(*group.resource_mapping())'],
+            cwd=process.REPOSITORY, text=True)
+        self.assertEqual('OS::Contrib::ZonedResourceGroup', printed.strip())
 
     def test_siblings_are_imported_as_modules(self):
         sources = {node.module for path in PACKAGE.rglob('*.py')

@@ -258,6 +258,16 @@ class DryRunTest(base.SandboxTest):
             {'unchanged': '023', 'added': '4'},
             self.dry_run(**base.inside_a_template(group(4, ['az4']))))
 
+    def test_makes_no_guess_at_what_attributes_will_be(self):
+        source = {'source': {'type': 'OS::Heat::Value',
+                             'properties': {'value': 2}}}
+        value = {'get_attr': ['source', 'value']}
+        template = group(value, protected_members=[0, 1], beside=source)
+        self.create(template)
+        self.assertEqual({'unchanged': '01'}, self.dry_run(template=template))
+        self.assertEqual('2', self.dry_run(template=group(
+            3, member=server(flavor=value), beside=source))['added'])
+
     def test_adds_a_whole_group_of_template_members(self):
         self.create(base.template({}))
         self.assertEqual({'added': '01'},

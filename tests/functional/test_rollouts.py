@@ -173,11 +173,11 @@ class FailureTest(RolloutTest):
 
 class InterruptionTest(RolloutTest):
 
-    def start_rollout(self, make=server, seconds=3):
+    def start_rollout(self, make=server):
         """Roll three members, and return while the second is being built."""
         self.create(group(3, member=make(), policy=rolling()))
         self.before = self.ids()
-        slow = {'boot_seconds': seconds}
+        slow = {'boot_seconds': 4}
         self.rollout = group(
             3, member=make(user_data='new', metadata=[BRISK, slow, BRISK]),
             indexed_properties=['metadata'], policy=rolling())
@@ -198,8 +198,7 @@ class InterruptionTest(RolloutTest):
             self.assertEachReplacedOnce()
 
     def test_cancel_with_rollback_keeps_the_server_being_replaced(self):
-        # Heat may take four seconds to pass the cancellation on.
-        self.start_rollout(seconds=8)
+        self.start_rollout()
         self.heat.actions.cancel_update(self.stack.path)
         self.stack.wait_for_action('ROLLBACK')
         self.assertEqual([None] * 3, self.user_data())
@@ -220,6 +219,21 @@ class InterruptionTest(RolloutTest):
             self.assertEachReplacedOnce()
             self.stack.delete()
             self.assertPlaced('')
+
+    def test_killed_engine_leaves_finished_work_finished(self):
+        slow = {'metadata': {'boot_seconds': 2}}
+        for make in server, node:
+            self.create(group(3, ['az1', 'az3'], make()))
+            self.update(group(3, member=make(), rebalance='even'))
+            before = self.ids()
+            in_place = group(3, ['az1', 'az2'], make(**slow))
+            self.update(in_place, expect=None)
+            stacks.wait_until(
+                lambda: all(map(self.cloud.updates, self.ids().values())))
+            self.restart_engine()
+            self.update(in_place)
+            self.assertPlaced('0:az1 1:az3 2:az2')
+            self.assertEqual(before, self.ids())
 
     def test_cancel_during_a_pause_stops_the_batches_to_come(self):
         self.create(group(3))

@@ -91,6 +91,13 @@ class ScalingTest(base.SandboxTest):
         self.assertPlaced('1:az2 2:az1')
         self.assertIn('protected_members', self.scale('down'))
 
+    def test_growing_repairs_failed_members_and_drops_none(self):
+        self.create(scalable(3, 'up'))
+        for name in '1', '2':
+            self.stack.nested('group').mark_unhealthy(name)
+        self.assertEqual('Scaled from 1 to 3 members', self.scale('up'))
+        self.assertPlaced('0:az1 1:az2 2:az3')
+
     def test_outputs_catch_up_through_a_template(self):
         self.create(**base.inside_a_template(scalable(1, 'up')))
         self.assertEqual(1, self.stack.outputs()['size'])

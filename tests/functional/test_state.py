@@ -104,6 +104,15 @@ class TypeChangeTest(base.SandboxTest):
             self.assertEqual(['1'], self.destroyed())
             self.assertEqual('az3', self.stack.outputs()['zones']['0'])
 
+    def test_zone_is_matched_through_a_pattern_or_refused(self):
+        self.create(stock_group(1, server(availability_zone='az2')))
+        pattern = server(availability_zone='az%zone%')
+        self.assertRefused('Cannot tell which listed zone member 0 is in',
+                           self.update, group(2, [1, 3], pattern))
+        self.update(group(2, [1, 2], pattern))
+        self.assertPlaced('0:az2 1:az1')
+        self.assertEqual([], self.destroyed())
+
     def test_members_without_a_zone_keep_none(self):
         self.create(stock_group(2))
         self.update(group(3, rebalance='even'))

@@ -15,7 +15,6 @@ else:
     eventlet.monkey_patch()
 
 import ast
-import contextlib
 import os
 import pathlib
 import socketserver
@@ -38,11 +37,11 @@ import sqlalchemy
 
 
 def _prepare_database() -> None:
+    # Yielding as a connection is returned can happen within a transaction,
+    # when the garbage collector returns one that Heat 22 has leaked.
+    db_api.context_manager.configure(thread_checkin=False)
     engine = db_api.get_engine()
-    with contextlib.closing(sqlite3.connect(engine.url.database)) as database:
-        database.execute('PRAGMA journal_mode = WAL')
-    if THREADED:
-        _take_turns(engine)
+    _lock_only_to_write(engine)
     # Heat relies on the IDs of deleted rows never coming back.
     for table in models.BASE.metadata.tables.values():
         if table.autoincrement_column is not None:
@@ -50,30 +49,25 @@ def _prepare_database() -> None:
     models.BASE.metadata.create_all(engine)
 
 
-def _take_turns(engine: Any) -> None:
-    """Run one transaction at a time, as green threads do by themselves.
+def _lock_only_to_write(engine: Any) -> None:
+    """Begin each transaction at its first write, which waits for its turn.
 
-    SQLite fails a reader that becomes a writer while another is writing, so
-    each begins as a writer. They queue on a lock, where SQLite would poll.
+    SQLite fails a transaction that read first if another has written since.
     """
-    turn = threading.RLock()
 
-    def begin(connection: Any, cursor: Any, statement: str, parameters: Any,
-              *unused: Any) -> tuple[str, Any]:
-        if statement != 'BEGIN':
-            return statement, parameters
-        if not connection.info.get('has_turn'):
-            turn.acquire()
-            connection.info['has_turn'] = True
-        return 'BEGIN IMMEDIATE', parameters
+    def configure(connection: sqlite3.Connection, record: Any) -> None:
+        connection.execute('PRAGMA busy_timeout = 60000')
+        connection.execute('PRAGMA journal_mode = WAL')
+        connection.isolation_level = 'IMMEDIATE'
 
-    def end(dbapi_connection: Any, record: Any) -> None:
-        if record.info.pop('has_turn', False):
-            turn.release()
+    def skip_begin(connection: Any, cursor: Any, statement: str,
+                   parameters: Any, *unused: Any) -> tuple[str, Any]:
+        return '' if statement == 'BEGIN' else statement, parameters
 
-    sqlalchemy.event.listen(engine, 'before_cursor_execute', begin,
+    engine.dispose()
+    sqlalchemy.event.listen(engine, 'connect', configure)
+    sqlalchemy.event.listen(engine, 'before_cursor_execute', skip_begin,
                             retval=True)
-    sqlalchemy.event.listen(engine, 'checkin', end, insert=True)
 
 
 def _do_without_keystone() -> None:

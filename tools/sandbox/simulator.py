@@ -10,7 +10,6 @@ import pathlib
 import sqlite3
 import time
 from typing import Any, NamedTuple, Optional
-import uuid
 
 FILE_NAME = 'cloud.db'
 DEFAULT_ZONES = ('az1', 'az2', 'az3', 'az4')
@@ -82,14 +81,13 @@ class Cloud:
     def listings(self) -> int:
         return len(self._sql('SELECT * FROM listings'))
 
-    def create(self, kind: str, root_stack: str, slot: str,
+    def create(self, thing_id: str, kind: str, root_stack: str, slot: str,
                properties: dict[str, Any], broken: bool, seconds: float,
-               ) -> str:
-        thing_id, now = str(uuid.uuid4()), time.time()
+               ) -> None:
+        now = time.time()
         self._sql('INSERT INTO things VALUES (?, ?, ?, ?, ?, ?, ?, ?, NULL)',
                   thing_id, kind, root_stack, slot, json.dumps(properties),
                   broken, now, now + seconds)
-        return thing_id
 
     def update(self, thing_id: str, properties: dict[str, Any], broken: bool,
                seconds: float) -> float:

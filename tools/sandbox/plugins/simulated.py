@@ -11,6 +11,7 @@ import pathlib
 import time
 import types
 from typing import Any, Optional
+import uuid
 
 from heat.common import exception
 from heat.engine import constraints, resource, support
@@ -57,9 +58,11 @@ class _Simulated(resource.Resource):
     def handle_create(self) -> float:
         values = _given(self.properties)
         seconds = self._seconds(values)
-        self.resource_id_set(CLOUD.create(
-            self.kind, self.root_stack_id, f'{self.stack.id}/{self.name}',
-            values, self._is_broken(values), seconds))
+        # Heat learns the ID first, so that killing the engine orphans nothing.
+        self.resource_id_set(str(uuid.uuid4()))
+        CLOUD.create(self.resource_id, self.kind, self.root_stack_id,
+                     f'{self.stack.id}/{self.name}', values,
+                     self._is_broken(values), seconds)
         return time.time() + seconds
 
     def handle_update(self, json_snippet: Any, tmpl_diff: Any, prop_diff: Any,
@@ -108,6 +111,13 @@ class Server(_Simulated, server.Server):
     """A SIMULATED OS::Nova::Server."""
 
     kind = 'server'
+
+    def validate(self) -> None:
+        """Run those of the real checks that need no cloud."""
+        super().validate()
+        self._validate_block_device_mapping()
+        for network in self.properties[self.NETWORKS] or ():
+            self._validate_network(network)
 
     def handle_create(self) -> float:
         zone = self.properties[self.AVAILABILITY_ZONE]
