@@ -4,6 +4,7 @@ Nearly all of the plugin's use of Heat's private methods is here.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+import contextlib
 import math
 from typing import Any, Optional
 
@@ -12,21 +13,36 @@ from heat.engine import output, stack, template
 from heat.engine.resources.openstack.heat import resource_group
 
 from . import config, live, lookup, nested_template, pace, schema
-from .planning import change
+from .planning import change, model
 
 
 class Group(resource_group.ResourceGroup):
     """A ResourceGroup that is handed its nested templates ready-made."""
 
     _keeps_old_definitions = False
-    _members: Optional[live.Group] = None
+    _layout: Optional[model.Layout] = None
+    _live: Optional[live.Group] = None
 
-    def members(self) -> live.Group:
+    def layout(self) -> model.Layout:
         """Return the members as the attributes describe them."""
-        if self._members is None:
-            self._members = live.read(self.context, self.resource_id,
-                                      self.data())
-        return self._members
+        if self._layout is None:
+            self._layout = live.describe(self.context, self.resource_id,
+                                         self.data())
+        return self._layout
+
+    def live_counterpart(self, zone_property: str) -> live.Group:
+        """Return the live group that this draft of it would update."""
+        if self._live is None:
+            self._live = live.Group()
+            record = lookup.live_record(self.stack, self.name)
+            # It may be of another type so far, which Heat will replace.
+            with contextlib.suppress(nested_template.NotAGroup):
+                if record is not None:
+                    self._live = live.read(
+                        self.context, record.physical_resource_id,
+                        {datum.key: datum.value for datum in record.data},
+                        zone_property)
+        return self._live
 
     def announce(self, action: str, status: str, message: str) -> None:
         self._add_event(action, status, message)
@@ -91,11 +107,9 @@ class Group(resource_group.ResourceGroup):
 
         while not self._check_status_complete(action):
             yield
-            parent = lookup.stack_record(self.context, self.stack.id)
-            if (parent and parent.status == self.IN_PROGRESS and
-                    parent.current_traversal != self.stack.current_traversal):
+            if self._is_wanted_by_a_newer_operation():
                 self.cancel_members()
-        self._outputs = self._members = None
+        self._outputs = self._layout = None
 
     def cancel_members(self) -> None:
         """Stop the nested stack's update, if one is under way."""
@@ -120,6 +134,12 @@ class Group(resource_group.ResourceGroup):
         # The nested stack could undo only its last step, and Heat would then
         # drop the template that undoes them all.
         return False
+
+    def _is_wanted_by_a_newer_operation(self) -> bool:
+        parent = lookup.stack_record(self.context, self.stack.id)
+        return (parent is not None
+                and parent.status == self.status == self.IN_PROGRESS
+                and parent.current_traversal != self.stack.current_traversal)
 
     def _nested_template_id(self) -> Optional[int]:
         nested = lookup.stack_record(self.context, self.resource_id)

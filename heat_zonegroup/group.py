@@ -105,7 +105,7 @@ class ZonedResourceGroup(base.Group):
 
     def get_attribute(self, key: str, *path: Any) -> Any:
         if key in group_attributes.NAMES:
-            return group_attributes.resolve(self, self.members(), key, path)
+            return group_attributes.resolve(self, key, path)
         return super().get_attribute(key, *path)
 
     def _resolve_attribute(self, name: str) -> Any:
@@ -115,12 +115,12 @@ class ZonedResourceGroup(base.Group):
         return super()._resolve_attribute(name)
 
     def _current_skiplist(self) -> list[str]:
-        return [str(name) for name in sorted(self.members().layout.retired)]
+        return [str(name) for name in sorted(self.layout().retired)]
 
     def _resource_names(self, size: Optional[int] = None) -> Iterator[str]:
         if size is not None:
             return iter(super()._resource_names(size))
-        return map(str, self.members().names)
+        return map(str, self.layout().members)
 
 
 def resource_mapping() -> dict[str, type[ZonedResourceGroup]]:

@@ -5,18 +5,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from heat.common import exception
-from heat.engine import attributes, resource
+from heat.engine import attributes
 
-from . import live, schema
+from . import base, schema
 
 ABOUT_THE_LAYOUT = schema.MEMBER_NAMES, schema.ZONES_MAP, schema.CURRENT_SIZE
 NAMES = (*ABOUT_THE_LAYOUT, schema.REFS_BY_ZONE, schema.ATTRIBUTES_BY_ZONE)
 
 
-def resolve(group: resource.Resource, current: live.Group, key: str,
-            path: tuple[Any, ...]) -> Any:
-    zones = {str(name): current.layout.members[name].zone
-             for name in current.names}
+def resolve(group: base.Group, key: str, path: tuple[Any, ...]) -> Any:
+    zones = {str(m.name): m.zone for m in group.layout().members.values()}
     if key == schema.ATTRIBUTES_BY_ZONE:
         if not path:
             raise exception.InvalidTemplateAttribute(resource=group.name,

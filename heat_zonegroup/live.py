@@ -15,9 +15,10 @@ from heat.common import identifier
 from heat.engine import status
 from heat.objects import raw_template
 from heat.objects import resource as db
+from heat.objects import stack as stack_object
 
 from . import lookup, nested_template, stock
-from .planning import change, model, recipe, state, text
+from .planning import change, model, recipe, state
 
 _Status = status.ResourceStatus
 
@@ -38,8 +39,6 @@ class Group(NamedTuple):
     layout: model.Layout = model.Layout()
     definitions: change.Definitions = model.EMPTY
     undo: Optional[state.Undo] = None
-    # The members of the latest template, which the attributes describe.
-    names: Sequence[int] = ()
     replacements: Mapping[int, Sequence[Replacement]] = model.EMPTY
     # The members that failed while Heat applied the latest template.
     failures: Sequence[int] = ()
@@ -76,8 +75,7 @@ def read(context: Any, nested_id: Optional[str],
         model.Layout(retired=stock.read_skiplist(resource_data)))
     by_name = collections.defaultdict(list)
     for record in records(context, nested.id):
-        by_name[text.member_name(record.name, 'The nested stack')].append(
-            record)
+        by_name[nested_template.member_name(record.name)].append(record)
 
     members, definitions = {}, {}
     replacements: dict[int, list[Replacement]] = {}
@@ -112,11 +110,27 @@ def read(context: Any, nested_id: Optional[str],
     return Group(
         identifier.HeatIdentifier(nested.tenant, nested.name, nested.id),
         stored.layout._replace(members=members), definitions, stored.undo,
-        sorted(latest.definitions),
         {name: found for name, found in replacements.items() if found},
         [name for name, found in by_name.items()
          if any(r.status == _Status.FAILED and r.current_template_id
                 == nested.raw_template_id for r in found)])
+
+
+def describe(context: Any, nested_id: Optional[str],
+             resource_data: Mapping[str, str]) -> model.Layout:
+    """Return the latest template's members, each in the zone where it runs."""
+    nested = nested_id and stack_object.Stack.get_by_id(context, nested_id)
+    if not nested:
+        return model.Layout()
+    raw = nested.raw_template.template
+    stored = nested_template.stored_state(raw)
+    if stored is not None and nested.status == _Status.COMPLETE:
+        return stored.layout
+    layout = read(context, nested_id, resource_data).layout
+    return layout._replace(members={
+        name: layout.members[name]
+        for name in sorted(nested_template.definitions(raw))
+        if name in layout.members})
 
 
 def from_adopt_data(data: Mapping[str, Any], zone_property: str) -> Group:

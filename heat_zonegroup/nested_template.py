@@ -7,13 +7,17 @@ from typing import Any, Optional
 from heat.engine import template
 from heat.scaling import template as scaling_template
 
-from .planning import change, state, text
+from .planning import change, model, state, text
 
 # An output is the one place that Heat stores with the members, carries
 # through abandon and adopt, and does not count as a resource.
 STATE_OUTPUT = 'zoned_group_state'
 
 RawTemplate = Mapping[str, Any]
+
+
+class NotAGroup(model.PlanError):
+    """A stack holds a resource whose name no member could have."""
 
 
 def build(definitions: change.Definitions,
@@ -32,8 +36,16 @@ def function_names() -> frozenset[str]:
     return frozenset(build({}).functions)
 
 
+def member_name(resource_name: str) -> int:
+    name = text.number(resource_name)
+    if name is None:
+        raise NotAGroup(f'The nested stack holds "{resource_name}", which is '
+                        'not a member. Remove it.')
+    return name
+
+
 def definitions(raw: RawTemplate) -> change.Definitions:
-    return {text.member_name(name, 'The nested stack'): definition
+    return {member_name(name): definition
             for name, definition in (raw.get('resources') or {}).items()}
 
 

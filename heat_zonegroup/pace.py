@@ -23,6 +23,9 @@ from heat.engine.resources import stack_resource
 from heat.rpc import api as rpc_api
 from heat.rpc import client as rpc_client
 from oslo_config import cfg
+from oslo_log import log as logging
+
+LOG = logging.getLogger(__name__)
 
 HEAT_PACE_SECONDS = 1.0
 POLL_SECONDS = 0.05
@@ -117,6 +120,8 @@ class _Stack(stack.Stack):
             # Given no leaf at all, Heat would declare the update complete.
             paced.append(early.pop())
         if early:
+            LOG.info('Stack %s: starting %d unchanged members early',
+                     self.id, len(early))
             self.thread_group_mgr.start(
                 self.id, self._start_early, [leaf.rsrc_id for leaf in early],
                 len(paced), any(unchanged.values()))

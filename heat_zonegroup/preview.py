@@ -4,18 +4,15 @@ from typing import Any
 
 from heat.engine import node_data, stack, stk_defn, update
 
-from . import base, inputs, live, lookup, nested_template, proposal, validation
+from . import base, inputs, live, lookup, nested_template, proposal
 from .planning import change, model
 
 
 def members(group: base.Group) -> list[Any]:
     """Attach the planned nested stack to a group, and preview it."""
-    stack_id = lookup.live_stack_id(group.stack)
-    if stack_id is not None:
-        _use_live_ids(group, stack.Stack.load(group.context, stack_id))
-
+    _use_live_ids(group)
     given = inputs.at_validation(group.properties, strict=True)
-    current = validation.live_group(group, given.values['zone_property'])
+    current = group.live_counterpart(given.values['zone_property'])
     planned = _planned(group, given, current)
     template = nested_template.build(planned)
     if not _is_update(group.stack):
@@ -36,12 +33,14 @@ def members(group: base.Group) -> list[Any]:
 def _planned(group: base.Group, given: inputs.Inputs, current: live.Group,
              ) -> change.Definitions:
     """Return the members after the update, or as they are if it is unknown."""
-    if not given.values['resource_def']['type'] or (
-            given.unknown and current.identity is not None):
+    if not given.values['resource_def']['type']:
         return current.definitions
     try:
-        # Here get_resource has its real value, so lists can be dealt.
-        wanted = proposal.Proposal(group, inputs.Inputs(given.values))
+        # Attributes are null in a dry run. Only for a group that has nothing
+        # to lose may defaults stand in for them.
+        wanted = proposal.Proposal(
+            group, inputs.Inputs(given.values) if current.identity is None
+            else inputs.at_run_time(group.properties))
         plan = wanted.decide(current, wanted.asked)
     except model.PlanError:
         # A parent passes the values that it does not know yet as blanks.
@@ -69,16 +68,18 @@ def _is_update(draft: stack.Stack) -> bool:
     return draft.id is not None
 
 
-def _use_live_ids(group: base.Group, live_stack: stack.Stack) -> None:
+def _use_live_ids(group: base.Group) -> None:
     """Make get_resource give the IDs of the resources that will stay.
 
     It gives names in a dry run, so every member would seem to change.
     """
-    used = group.t.required_resource_names().intersection(live_stack)
-    if not used:
+    used = group.t.required_resource_names()
+    stack_id = used and lookup.live_stack_id(group.stack)
+    if not stack_id:
         return
+    live_stack = stack.Stack.load(group.context, stack_id)
     verdicts = update.StackUpdate(live_stack, group.stack, None).preview()
-    for name in used.difference(verdicts['replaced']):
+    for name in used.intersection(verdicts['unchanged'] + verdicts['updated']):
         draft = group.stack[name].node_data(for_outputs=True).as_dict()
         stk_defn.update_resource_data(
             group.stack.defn, name, node_data.NodeData.from_dict(

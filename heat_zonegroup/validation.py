@@ -5,10 +5,10 @@ import contextlib
 from typing import Optional
 
 from heat.common import exception
-from heat.engine import function, resource
+from heat.engine import function
 from heat.engine.hot import functions as hot_functions
 
-from . import inputs, live, lookup, proposal
+from . import base, inputs, live, proposal
 from .planning import change, model, request
 
 # A plan made without these still has members that are fit to validate.
@@ -19,7 +19,7 @@ _HARMLESS_IF_UNKNOWN = frozenset({
 
 
 @contextlib.contextmanager
-def reported_by(group: resource.Resource) -> Iterator[None]:
+def reported_by(group: base.Group) -> Iterator[None]:
     """Turn a refusal into the error that Heat shows a user."""
     try:
         yield
@@ -29,7 +29,7 @@ def reported_by(group: resource.Resource) -> Iterator[None]:
             message=str(error)) from None
 
 
-def validate(group: resource.Resource) -> Optional[change.Change]:
+def validate(group: base.Group) -> Optional[change.Change]:
     """Check a request, and return a plan whose members can be validated."""
     strict = group.stack.strict_validate
     given = inputs.at_validation(group.properties, strict)
@@ -49,7 +49,7 @@ def validate(group: resource.Resource) -> Optional[change.Change]:
         # It may well be 0, which switches the group and its checks off.
         return None
 
-    current = live_group(group, given.values['zone_property'])
+    current = group.live_counterpart(given.values['zone_property'])
     try:
         wanted = proposal.Proposal(group, given)
         plan = wanted.decide(current, wanted.asked)
@@ -65,25 +65,14 @@ def validate(group: resource.Resource) -> Optional[change.Change]:
     return plan if unknown <= _HARMLESS_IF_UNKNOWN else None
 
 
-def live_group(draft: resource.Resource, zone_property: Optional[str],
-               ) -> live.Group:
-    """Return the live group that a validation or dry run would update."""
-    record = lookup.live_record(draft.stack, draft.name)
-    if record is None:
-        return live.Group()
-    data = {datum.key: datum.value for datum in record.data}
-    return live.read(draft.context, record.physical_resource_id, data,
-                     zone_property)
-
-
-def _check_steps(group: resource.Resource, plan: change.Change,
+def _check_steps(group: base.Group, plan: change.Change,
                  current: live.Group) -> None:
     if current.identity is not None and not any(
             function.dependencies(group.update_policy.data)):
         plan.steps(proposal.batch_policy(group.update_policy, plan, False))
 
 
-def _check_no_scaling_policy(group: resource.Resource) -> None:
+def _check_no_scaling_policy(group: base.Group) -> None:
     for other in group.stack.values():
         if other.has_interface('OS::Heat::ScalingPolicy'):
             target = other.properties.data.get('auto_scaling_group_id')

@@ -83,8 +83,8 @@ class Stack:
 
         def ended() -> Any:
             shown = self.show()
-            rolls_back = (expect.startswith('ROLLBACK')
-                          and shown.stack_status.endswith('TE_FAILED'))
+            rolls_back = (expect.startswith('ROLLBACK') and shown.stack_status
+                          in ('CREATE_FAILED', 'UPDATE_FAILED'))
             return shown.status != 'IN_PROGRESS' and not rolls_back and shown
 
         shown = wait_until(ended, self.timeout)

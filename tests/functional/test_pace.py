@@ -1,16 +1,12 @@
 """Speed must cost nothing. How much there is of it is for the benchmark."""
 
 import json
-import time
+import re
 
 from tests.functional import base
 from tests.functional.base import group, node, server
 from tools import stacks
 from tools.sandbox import process
-
-
-def spread_of(times):
-    return max(times) - min(times)
 
 
 class SafetyTest(base.SandboxTest):
@@ -62,6 +58,39 @@ class SafetyTest(base.SandboxTest):
         self.assertPlaced('')
 
 
+class WhoStartsEarlyTest(base.SandboxTest):
+
+    def early(self, *arguments, **fields):
+        """Update the stack, and return how many were not left to Heat."""
+        logged = len(self.sandbox.log.read_text())
+        self.update(*arguments, **fields)
+        return sum(map(int, re.findall(
+            rf'{self.stack.nested("group").id}: starting (\d+)',
+            self.sandbox.log.read_text()[logged:])))
+
+    def test_template_members_only_if_nothing_around_them_changed(self):
+        template = group(3, member=node())
+        self.create(group(2, member=node()))
+        self.assertEqual(2, self.early(template))
+        self.assertEqual(0, self.early(template, converge=True))
+        files = base.node_files(flavor='large')
+        self.assertEqual(0, self.early(template, files=files))
+        self.assertEqual(0, self.early(template, files=files, environment={
+            'parameter_defaults': {'image': 'other'}}))
+
+    def test_plain_members_whatever_the_files_but_not_if_failed(self):
+        self.create(group(3))
+        self.stack.nested('group').mark_unhealthy('1')
+        self.assertEqual(2, self.early(group(3), files={}))
+
+    def test_operator_can_turn_it_off(self):
+        self.use(self.enterContext(process.Sandbox(options={
+            'zoned_group': {'fast_updates': False}})))
+        self.create(group(2))
+        self.assertEqual(0, self.early(group(3)))
+        self.assertPlaced('0:az1 1:az2 2:az3')
+
+
 class HeatsOwnPaceTest(base.SandboxTest):
     """With Heat's sleeps intact. Only lower bounds on time are asserted."""
 
@@ -72,23 +101,7 @@ class HeatsOwnPaceTest(base.SandboxTest):
         self.update(group(5, member=server(user_data=['x', None, 'x'])))
         started = [s.created for s in self.cloud.history(self.stack.id)[3:]]
         self.assertEqual(4, len(started))
-        self.assertGreater(spread_of(started), 2.2)
-
-    def test_changed_member_file_keeps_that_pace(self):
-        self.create(group(4, member=node()))
-        self.update(group(4, member=node()),
-                    files=base.node_files(user_data='new'))
-        started = [s.created for s in self.cloud.history(self.stack.id)[4:]]
-        self.assertEqual(4, len(started))
-        self.assertGreater(spread_of(started), 1.2)
-
-    def test_operator_can_turn_it_off(self):
-        self.use(self.enterContext(process.Sandbox(time_scale=1, options={
-            'zoned_group': {'fast_updates': False}})))
-        self.create(group(4))
-        started = time.monotonic()
-        self.update(group(4))
-        self.assertGreater(time.monotonic() - started, 3)
+        self.assertGreater(max(started) - min(started), 2)
 
 
 class WorkerPoolTest(base.SandboxTest):

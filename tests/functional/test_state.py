@@ -137,6 +137,11 @@ class TypeChangeTest(base.SandboxTest):
         self.assertEqual({'CREATE_COMPLETE'},
                          {member.resource_status for member in members})
 
+    def test_any_other_type_is_replaced_as_usual(self):
+        self.create(base.template({'group': node(name='old')}))
+        self.update(group(1))
+        self.assertPlaced('0:az1')
+
     def test_rolls_back_to_the_stock_group(self):
         self.create(stock_group(2))
         self.update(group(3, beside=base.failing_after('group')),

@@ -14,7 +14,7 @@ from tools.benchmark import groups
 from tools.sandbox import process
 
 TIMEOUT_SECONDS = 3600
-REPEATS = 15
+REPEATS = 21
 
 
 class Measure(NamedTuple):

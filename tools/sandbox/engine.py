@@ -33,6 +33,7 @@ from heat.engine import scheduler, service, stack, worker
 from heat.rpc import api as rpc_api
 from oslo_config import cfg
 from oslo_log import log as logging
+from oslo_messaging._drivers import impl_fake
 import sqlalchemy
 
 
@@ -68,6 +69,25 @@ def _lock_only_to_write(engine: Any) -> None:
     sqlalchemy.event.listen(engine, 'connect', configure)
     sqlalchemy.event.listen(engine, 'before_cursor_execute', skip_begin,
                             retval=True)
+
+
+def _deliver_messages_at_once() -> None:
+    """Wake the fake transport's listeners, which would poll every 50 ms."""
+    delivery = threading.Condition()
+    deliver = impl_fake.FakeExchange.deliver_message
+
+    def deliver_and_wake(*args: Any, **kwargs: Any) -> None:
+        deliver(*args, **kwargs)
+        with delivery:
+            delivery.notify_all()
+
+    def sleep_until_delivery(seconds: float) -> None:
+        with delivery:
+            delivery.wait(seconds)
+
+    impl_fake.FakeExchange.deliver_message = deliver_and_wake
+    impl_fake.time = types.SimpleNamespace(
+        **{**vars(time), 'sleep': sleep_until_delivery})
 
 
 def _do_without_keystone() -> None:
@@ -135,6 +155,7 @@ def main(config_file: str, port_file: str, time_scale: str) -> None:
     logging.setup(cfg.CONF, 'heat')
     messaging.setup()
     _prepare_database()
+    _deliver_messages_at_once()
     _do_without_keystone()
     if THREADED:
         _forget_finished_threads()

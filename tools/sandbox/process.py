@@ -71,8 +71,8 @@ class Sandbox:
                 'action_retry_limit': 0,
                 'max_stacks_per_tenant': -1,
                 'use_stderr': True,
-                'default_log_levels':
-                    'heat=WARN,heat.engine.environment=ERROR',
+                'default_log_levels': 'heat=WARN,heat.engine.plugins=INFO,'
+                                      'heat.engine.environment=ERROR',
             },
             'database': {
                 'connection': f'sqlite:///{self.directory}/heat.db',
