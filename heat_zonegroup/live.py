@@ -7,8 +7,9 @@ built it, and a member that was being replaced has more than one.
 
 import calendar
 import collections
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 import functools
+import itertools
 from typing import Any, NamedTuple, Optional
 
 from heat.common import identifier
@@ -26,10 +27,14 @@ _Status = status.ResourceStatus
 _ENGINE_LOST = 'Worker went down'
 _CANCELLED = 'Stack UPDATE cancelled'
 
+_HIDE_THE_LAST_OUTCOME = (_Status.CHECK, _Status.SUSPEND, _Status.RESUME,
+                          _Status.SNAPSHOT)
+
 
 class Replacement(NamedTuple):
     """A resource begun for a member whose old resource is still healthy."""
 
+    name: int
     record: db.Resource
     definition: recipe.Definition
 
@@ -39,7 +44,7 @@ class Group(NamedTuple):
     layout: model.Layout = model.Layout()
     definitions: change.Definitions = model.EMPTY
     undo: Optional[state.Undo] = None
-    replacements: Mapping[int, Sequence[Replacement]] = model.EMPTY
+    replacements: Sequence[Replacement] = ()
     # The members that failed while Heat applied the latest template.
     failures: Sequence[int] = ()
 
@@ -71,49 +76,41 @@ def read(context: Any, nested_id: Optional[str],
                         nested_template.stored_state(raw))
 
     latest = version(nested.raw_template_id)
-    stored = latest.state or state.State(
-        model.Layout(retired=stock.read_skiplist(resource_data)))
     by_name = collections.defaultdict(list)
     for record in records(context, nested.id):
         by_name[nested_template.member_name(record.name)].append(record)
 
     members, definitions = {}, {}
-    replacements: dict[int, list[Replacement]] = {}
     for name in sorted({*latest.definitions, *by_name}):
         record = _in_effect(by_name[name])
         # A healthy member whose removal never began is still a member.
-        if name not in latest.definitions and not (record and _works(record)):
+        if name not in latest.definitions and not _works(record):
             continue
         built_from = version(record.current_template_id) if record else latest
         if name not in built_from.definitions or _lost_its_engine(record):
             built_from = latest
-        definitions[name] = built_from.definitions[name]
-        if name in stored.layout.members:
-            member = stored.layout.members[name]
-            if built_from is not latest or _unfinished(record):
-                member = stored.before_move(member)
-        elif built_from.state is not None:
-            member = built_from.state.layout.members[name]
-        else:
-            member = _stock_member(name, record)
+        definition = definitions[name] = built_from.definitions[name]
+        member = _as_stored(name, record, built_from, latest)
+        health = _health(context, member, by_name[name], definition)
         members[name] = _with_zone(
-            member._replace(health=_health(context, member, by_name[name],
-                                           record, definitions[name])),
+            member._replace(health=health),
             (record and record.properties_data)
-            or definitions[name].get('properties'), zone_property)
-        if record and _works(record):
-            replacements[name] = [
-                Replacement(other, version(other.current_template_id)
-                            .definitions.get(name, {}))
-                for other in by_name[name] if other.id > record.id]
+            or definition.get('properties'), zone_property)
 
+    stored = latest.state or state.State(
+        model.Layout(retired=stock.read_skiplist(resource_data)))
     return Group(
         identifier.HeatIdentifier(nested.tenant, nested.name, nested.id),
         stored.layout._replace(members=members), definitions, stored.undo,
-        {name: found for name, found in replacements.items() if found},
-        [name for name, found in by_name.items()
-         if any(r.status == _Status.FAILED and r.current_template_id
-                == nested.raw_template_id for r in found)])
+        replacements=[
+            Replacement(name, newer,
+                        version(newer.current_template_id).definitions[name])
+            for name, found in by_name.items()
+            for newer in _begun_after_a_working_one(found)],
+        failures=[name for name in members if any(
+            r.status == _Status.FAILED
+            and r.current_template_id == nested.raw_template_id
+            for r in by_name[name])])
 
 
 def describe(context: Any, nested_id: Optional[str],
@@ -124,7 +121,8 @@ def describe(context: Any, nested_id: Optional[str],
         return model.Layout()
     raw = nested.raw_template.template
     stored = nested_template.stored_state(raw)
-    if stored is not None and nested.status == _Status.COMPLETE:
+    if (stored is not None and nested.status == _Status.COMPLETE
+            and nested.action not in _HIDE_THE_LAST_OUTCOME):
         return stored.layout
     layout = read(context, nested_id, resource_data).layout
     return layout._replace(members={
@@ -148,20 +146,34 @@ def from_adopt_data(data: Mapping[str, Any], zone_property: str) -> Group:
     return Group(layout=model.Layout(members), definitions=definitions)
 
 
-def _works(record: db.Resource) -> bool:
-    return (record.status == _Status.COMPLETE
+def _works(record: Optional[db.Resource]) -> bool:
+    return (record is not None and record.status == _Status.COMPLETE
             and record.action not in (_Status.INIT, _Status.DELETE))
 
 
-def _unfinished(record: Optional[db.Resource]) -> bool:
-    """Return whether Heat has yet to give a record its definition."""
-    return record is None or not (_works(record) or record.action in (
-        _Status.CHECK, _Status.SUSPEND, _Status.RESUME, _Status.SNAPSHOT))
+def _has_properties_of(record: db.Resource, definition: recipe.Definition,
+                       ) -> bool:
+    """Heat stores properties as a create begins, or an update succeeds."""
+    return bool((record.properties_data or {})
+                == (definition.get('properties') or {}))
+
+
+def _finished(record: Optional[db.Resource], definition: recipe.Definition,
+              ) -> bool:
+    """Return whether Heat has built a record as a definition asks."""
+    if record is not None and record.action in _HIDE_THE_LAST_OUTCOME:
+        return _has_properties_of(record, definition)
+    return _works(record)
 
 
 def _in_effect(found: Sequence[db.Resource]) -> Optional[db.Resource]:
     """Return a member's oldest working record, or else its newest."""
     return next(filter(_works, found), found[-1] if found else None)
+
+
+def _begun_after_a_working_one(found: Iterable[db.Resource],
+                               ) -> list[db.Resource]:
+    return list(itertools.dropwhile(lambda r: not _works(r), found))[1:]
 
 
 def _lost_its_engine(record: Optional[db.Resource]) -> bool:
@@ -171,7 +183,19 @@ def _lost_its_engine(record: Optional[db.Resource]) -> bool:
         or _ENGINE_LOST in (record.status_reason or ''))
 
 
-def _stock_member(name: int, record: Optional[db.Resource]) -> model.Member:
+def _as_stored(name: int, record: Optional[db.Resource], built_from: _Version,
+               latest: _Version) -> model.Member:
+    """Return a member as the newest state that knows it has it."""
+    if latest.state is not None and name in latest.state.layout.members:
+        member = latest.state.layout.members[name]
+        if built_from is latest and _finished(record,
+                                              latest.definitions[name]):
+            return member._replace(health=model.Health.HEALTHY)
+        return latest.state.before_move(member)
+    if built_from.state is not None:
+        return built_from.state.layout.members[name]
+
+    # Of a stock member, only Heat's own record is known.
     never_built = record is None or (
         record.action in (_Status.INIT, _Status.CREATE)
         and not record.replaces)
@@ -182,16 +206,15 @@ def _stock_member(name: int, record: Optional[db.Resource]) -> model.Member:
         health=model.Health.UNBUILT if never_built else model.Health.HEALTHY)
 
 
-def _health(context: Any, member: model.Member, found: Sequence[db.Resource],
-            record: Optional[db.Resource], definition: recipe.Definition,
-            ) -> model.Health:
-    if record is not None and _works(record):
+def _health(context: Any, stored: model.Member, found: Sequence[db.Resource],
+            definition: recipe.Definition) -> model.Health:
+    if any(map(_works, found)):
         return model.Health.HEALTHY
-    if any(_marked_unhealthy(context, other) for other in found):
+    if any(_marked_unhealthy(context, record) for record in found):
         return model.Health.UNHEALTHY
-    if member.health is model.Health.UNBUILT and _unfinished(record):
+    if stored.health is model.Health.UNBUILT:
         return model.Health.UNBUILT
-    if record is not None and _was_only_being_checked(record, definition):
+    if found and _was_only_being_checked(found[-1], definition):
         return model.Health.HEALTHY
     return model.Health.FAILED
 
@@ -216,8 +239,7 @@ def _was_only_being_checked(record: db.Resource, definition: recipe.Definition,
     cancelled = (record.action == _Status.UPDATE
                  and _CANCELLED in (record.status_reason or ''))
     return ((cancelled or _lost_its_engine(record))
-            and (record.properties_data or {})
-            == (definition.get('properties') or {}))
+            and _has_properties_of(record, definition))
 
 
 def _with_zone(member: model.Member, properties: Optional[Mapping[str, Any]],

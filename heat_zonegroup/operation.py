@@ -157,9 +157,8 @@ def _discard_unwanted_replacements(group: base.Group,
     Heat prefers the newer of the two unless it has failed, and would delete
     the old one even when that is exactly what the template asks for.
     """
-    for name, replacements in current.replacements.items():
-        for record, definition in replacements:
-            if definition != definitions.get(name):
-                db.Resource.update_by_id(group.context, record.id, {
-                    'status': group.FAILED,
-                    'status_reason': 'The replacement is no longer wanted'})
+    for name, record, definition in current.replacements:
+        if definition != definitions.get(name):
+            db.Resource.update_by_id(group.context, record.id, {
+                'status': group.FAILED,
+                'status_reason': 'The replacement is no longer wanted'})

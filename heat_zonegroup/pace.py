@@ -164,7 +164,7 @@ class _Stack(stack.Stack):
         holding: set[int] = set()
         due = time.monotonic() + paced * HEAT_PACE_SECONDS
         try:
-            while (waiting or holding) and not self.has_timed_out():
+            while waiting or (holding and not self.has_timed_out()):
                 while waiting:
                     if ((have_stacks or len(holding) < PLAIN_MEMBERS_AT_ONCE)
                             and _slots().acquire(blocking=False)):

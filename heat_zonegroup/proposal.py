@@ -44,9 +44,10 @@ class Proposal:
         names = {str(member.FnGetRefId()): int(name)
                  for name, member in nested.items()}
         # Heat shows only the newest resource of a member being replaced.
+        replaced = {replacement.name for replacement in group.replacements}
         names.update((record.physical_resource_id, int(record.name))
                      for record in live.records(context, nested.id)
-                     if int(record.name) in group.replacements)
+                     if int(record.name) in replaced)
         return names
 
     def check_values(self, plan: change.Change, with_constraints: bool = True,

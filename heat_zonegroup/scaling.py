@@ -142,7 +142,7 @@ def _forget_cached_attributes(group: base.Group) -> None:
         record = lookup.resource_record(context, stack_id, name)
         if record is not None and record.attr_data_id:
             db.Resource.attr_data_delete(context, record.id,
-                                                      record.attr_data_id)
+                                         record.attr_data_id)
         owner = lookup.stack_record(context, stack_id)
         if owner is None:
             break

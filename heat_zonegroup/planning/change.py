@@ -107,6 +107,7 @@ def decide(asked: request.Request, current: model.Layout,
     result = Change(asked, current, definitions, target, redefined)
     if asked.recipe.schema.checked:
         _check_zones_are_known(result)
+        _check_settings_outlast_members(result)
         if base.start_index != target.start_index:
             _check_list_entries_stay(result)
     return result
@@ -166,6 +167,19 @@ def _check_zones_are_known(change: Change) -> None:
                 'zones for new members, or state the zone of each existing '
                 f'one by giving {member_recipe.zone_property} a map from '
                 'member name to zone.')
+
+
+def _check_settings_outlast_members(change: Change) -> None:
+    """Refuse to rebuild the members that dropping their zone leaves behind."""
+    for name in sorted(change.redefined):
+        zone = change.target.members[name].zone
+        if (zone in change.target.customised
+                and zone not in change.asked.zones.settings):
+            raise model.PlanError(
+                f'Member {name} stays in {zone}, and would lose the '
+                f'properties in zone_settings.{zone}. Keep that entry while '
+                'the zone has members, move them with "rebalance: evacuate", '
+                'or make the entry an empty map if they are meant to change.')
 
 
 def _check_list_entries_stay(change: Change) -> None:

@@ -46,6 +46,8 @@ class Layout(NamedTuple):
     # The count that was asked for; a signalled size lasts until it changes.
     asked_count: Optional[int] = None
     signalled_size: Optional[int] = None
+    # The zones whose members were given properties of their own.
+    customised: frozenset[str] = frozenset()
 
 
 def free_numbers(start: int, *taken: Iterable[Optional[int]]) -> Iterator[int]:

@@ -37,7 +37,7 @@ def plan(current: model.Layout, asked: request.Request,
 
     target = model.Layout({m.name: m for m in members}, asked.start_index,
                           retired, bound_ids, asked.asked_count,
-                          signalled_size)
+                          signalled_size, _customised(current, asked))
     asked.recipe.check_covered(members)
     _check_max_size(target, asked)
     if new_names or asked.zones.failed:
@@ -79,6 +79,15 @@ def _signalled_size(current: model.Layout, asked: request.Request,
             or current.asked_count != asked.asked_count):
         return None
     return asked.clamp(current.signalled_size)
+
+
+def _customised(current: model.Layout, asked: request.Request,
+                ) -> frozenset[str]:
+    """Remember a zone's dropped settings for as long as it has members."""
+    occupied = {member.zone for member in current.members.values()}
+    dropped = current.customised.difference(asked.zones.listed,
+                                            asked.zones.settings)
+    return dropped.intersection(occupied).union(asked.recipe.overrides)
 
 
 def _check_max_size(target: model.Layout, asked: request.Request) -> None:

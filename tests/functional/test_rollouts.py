@@ -146,6 +146,17 @@ class FailureTest(RolloutTest):
             self.assertPlaced('0:az1 1:az1')
             self.assertEqual([], self.destroyed())
 
+    def test_stack_check_does_not_make_a_failed_move_count(self):
+        self.create(group(2, ['az1'], node()))
+        self.cloud.set_zone('az2', 'full')
+        self.update(group(2, ['az1', 'az2'], node(), rebalance='even'),
+                    expect='UPDATE_FAILED')
+        self.heat.actions.check(self.stack.path)
+        stacks.wait_until(lambda: self.stack.show().stack_status in (
+            'CHECK_COMPLETE', 'CHECK_FAILED'))
+        self.assertEqual({'0': 'az1', '1': 'az1'},
+                         self.stack.outputs()['zones'])
+
     def test_failed_move_rolls_back_and_can_be_repeated(self):
         self.create(group(2, ['az1']))
         self.cloud.set_zone('az2', 'full')

@@ -40,6 +40,15 @@ class PerMemberValueTest(base.PlanningTest):
         self.assertEqual(['any', 'b0', 'any', 'b1'], group.values('ip'))
         self.assertEqual(['small', None] * 2, group.values('flavor'))
 
+    def test_settings_cannot_be_dropped_from_under_members_left_behind(self):
+        group = Group(count=2, availability_zones=['a', 'b'],
+                      zone_settings={'b': {'properties': {'flavor': 'big'}}})
+        group.properties.update(availability_zones=['a'], zone_settings={})
+        self.assertRefused('Member 1 stays in b', group.plan)
+        emptied = group.plan(zone_settings={'b': {}})
+        self.assertEqual([1], list(emptied.redefined))
+        self.assertEqual('aa', group.update(rebalance='evacuate').placed)
+
     def test_pools_share_a_real_zone(self):
         group = Group(count=2, availability_zones=['big', 'small'],
                       zone_settings={
