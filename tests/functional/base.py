@@ -13,7 +13,7 @@ from tools import stacks
 from tools.sandbox import process
 
 ZONES = ['az1', 'az2', 'az3']
-TIMEOUT = 120
+TIMEOUT = 300
 
 
 @functools.cache

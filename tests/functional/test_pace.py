@@ -49,7 +49,7 @@ class SafetyTest(base.SandboxTest):
         self.create(group(6, member=node(image='linux')))
         self.update(broken, disable_rollback=False, expect='ROLLBACK_COMPLETE')
         self.update(broken, disable_rollback=True, expect='UPDATE_FAILED')
-        self.update(last_is(metadata=({}, {'boot_seconds': 2})), expect=None)
+        self.update(last_is(metadata=({}, {'boot_seconds': 5})), expect=None)
         members = self.stack.nested('group')
         stacks.wait_until(lambda: members.show().status == 'IN_PROGRESS')
         self.heat.actions.cancel_without_rollback(self.stack.path)
@@ -103,9 +103,6 @@ class HeatsOwnPaceTest(base.SandboxTest):
         self.assertEqual(4, len(started))
         self.assertGreater(max(started) - min(started), 2)
 
-
-class WorkerPoolTest(base.SandboxTest):
-
     def test_100_slow_template_members_do_not_hang_one_engine(self):
         # The resource inside is slow in every update, although the members
         # are unchanged, and takes a worker thread just as its member does.
@@ -114,7 +111,6 @@ class WorkerPoolTest(base.SandboxTest):
             'value_specs': {'boot_seconds': 3}}}
         files = {'slow.yaml': json.dumps(base.template({'port': slow}))}
         template = group(100, None, {'type': 'slow.yaml'})
-        self.use(self.enterContext(process.Sandbox(time_scale=.4)))
         self.create(template, files=files)
         self.update(template, files=files)
 

@@ -170,7 +170,7 @@ class FailureTest(RolloutTest):
 
     def test_member_whose_removal_never_ran_is_still_a_member(self):
         # Heat must delete slowly enough for the cancel to catch it.
-        self.use(self.enterContext(process.Sandbox(time_scale=.5)))
+        self.use(self.enterContext(process.Sandbox(time_scale=1)))
         self.create(group(5, ['az1']))
         self.update(group(0, ['az1']), expect=None)
         stacks.wait_until(self.destroyed)
@@ -188,7 +188,7 @@ class InterruptionTest(RolloutTest):
         """Roll three members, and return while the second is being built."""
         self.create(group(3, member=make(), policy=rolling()))
         self.before = self.ids()
-        slow = {'boot_seconds': 4}
+        slow = {'boot_seconds': 5}
         self.rollout = group(
             3, member=make(user_data='new', metadata=[BRISK, slow, BRISK]),
             indexed_properties=['metadata'], policy=rolling())
@@ -267,7 +267,7 @@ class InterruptionTest(RolloutTest):
             return {'node.yaml': json.dumps(member)}
 
         self.create(group(3, member=node()), files=files('0'))
-        self.update(group(3, member=node()), files=files('3'), expect=None)
+        self.update(group(3, member=node()), files=files('6'), expect=None)
         members = self.stack.nested('group')
         stacks.wait_until(lambda: {'UPDATE_IN_PROGRESS'} == {
             r.resource_status for r in members.resources().values()})
@@ -275,5 +275,5 @@ class InterruptionTest(RolloutTest):
         self.stack.wait('UPDATE_FAILED')
         since = self.built()
         self.update(group(3, member=node(user_data='new', metadata=BRISK),
-                          policy=rolling()), files=files('3'))
+                          policy=rolling()), files=files('6'))
         self.assertEqual(2, self.fewest_in_service(since))

@@ -5,7 +5,7 @@ from tests.functional import base
 from tests.functional.base import attribute, group, node, server
 from tools import stacks
 
-SLOW = server(metadata={'boot_seconds': 2})
+SLOW = server(metadata={'boot_seconds': 5})
 
 
 def policy(amount, kind='change_in_capacity', **properties):
