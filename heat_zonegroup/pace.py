@@ -58,13 +58,20 @@ def _service() -> Any:
     return importlib.import_module('heat.engine.service')
 
 
+def new_thread_manager() -> Any:
+    manager = _service().ThreadGroupManager()
+    # Up to Heat 24, each one starts a timer that would tick for ever.
+    manager.stop_timers(None)
+    return manager
+
+
 class EngineClient(rpc_client.EngineClient):
     """Heat's engine client, but for how it starts a nested update."""
 
     def __init__(self, thread_group_mgr: Any) -> None:
         super().__init__()
         # A signal has no manager, as it runs outside any stack operation.
-        self._threads = thread_group_mgr or _service().ThreadGroupManager()
+        self._threads = thread_group_mgr or new_thread_manager()
 
     def _update_stack(self, ctxt: Any, stack_identity: dict[str, str],
                       args: dict[str, Any], template_id: int,

@@ -42,6 +42,11 @@ PRIVATE_METHODS = {
 }
 
 
+def printed_by(program):
+    return subprocess.check_output([sys.executable, '-c', program],
+                                   cwd=process.REPOSITORY, text=True).strip()
+
+
 class HeatInternalsTest(testtools.TestCase):
 
     def test_private_methods_keep_their_arguments(self):
@@ -67,24 +72,27 @@ class HeatInternalsTest(testtools.TestCase):
         before = source.partition('self.convergence_dependencies.leaves()')[0]
         self.assertIn('sync_point.create(', before.rpartition(' def ')[2])
 
+    def test_thread_manager_of_a_signal_leaves_no_timer_running(self):
+        self.assertEqual('[]', printed_by(
+            'from tools.sandbox import engine; '
+            'from heat_zonegroup import pace; '
+            'print([timer for group in pace.new_thread_manager().groups.'
+            'values() for timer in group.timers])'))
+
 
 class PackageTest(testtools.TestCase):
 
     def test_planning_imports_nothing_from_heat(self):
         modules = ', '.join(p.stem for p in PACKAGE.glob('planning/[a-z]*.py'))
-        loaded = subprocess.check_output(
-            [sys.executable, '-c', 'import sys; '
-             f'from heat_zonegroup.planning import {modules}; '
-             'print(*sys.modules)'], cwd=process.REPOSITORY, text=True)
+        loaded = printed_by(f'from heat_zonegroup.planning import {modules}; '
+                            'import sys; print(*sys.modules)')
         self.assertEqual([], [name for name in loaded.split()
                               if name.startswith(('heat.', 'oslo'))])
 
     def test_plugin_loads_outside_heat_engine(self):
-        printed = subprocess.check_output(
-            [sys.executable, '-c', 'from heat_zonegroup import group; '
-             'print(*group.resource_mapping())'],
-            cwd=process.REPOSITORY, text=True)
-        self.assertEqual('OS::Contrib::ZonedResourceGroup', printed.strip())
+        self.assertEqual('OS::Contrib::ZonedResourceGroup', printed_by(
+            'from heat_zonegroup import group; '
+            'print(*group.resource_mapping())'))
 
     def test_siblings_are_imported_as_modules(self):
         sources = {node.module for path in PACKAGE.rglob('*.py')
