@@ -89,9 +89,8 @@ class Stack:
 
         shown = wait_until(ended, self.timeout)
         if shown.stack_status != expect:
-            raise UnexpectedOutcome(f'Expected {expect}, but the stack is '
-                                    f'{shown.stack_status}: '
-                                    f'{shown.stack_status_reason}')
+            raise UnexpectedOutcome(
+                f'{shown.stack_status}: {shown.stack_status_reason}')
         return str(shown.stack_status_reason)
 
     def show(self) -> Any:

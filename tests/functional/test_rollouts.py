@@ -54,7 +54,8 @@ class PolicyTest(RolloutTest):
             self.update(group(4, member=server(metadata=BRISK, **change),
                               policy=policy))
             self.assertPlaced('0:az1 2:az3 3:az2 4:az2')
-        self.assertEqual(3, self.fewest_in_service(since))
+        # It is 4 when the two members of a batch happen not to overlap.
+        self.assertGreaterEqual(self.fewest_in_service(since), 3)
         self.assertEqual(['0', '2', '3', '4', '5', '5'], self.destroyed())
 
     def test_min_in_service_holds_while_shrinking_and_moving(self):

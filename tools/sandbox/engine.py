@@ -17,6 +17,7 @@ else:
 import ast
 import os
 import pathlib
+import select
 import socketserver
 import sqlite3
 import sys
@@ -142,13 +143,13 @@ class _QuietHandler(simple_server.WSGIRequestHandler):
 
 
 def _exit_with_parent() -> None:
-    parent = os.getppid()
-    while os.getppid() == parent:
-        time.sleep(1)
+    # The parent holds the other end of stdin, and never writes to it.
+    select.select([sys.stdin], [], [])
     os._exit(1)
 
 
 def main(config_file: str, port_file: str, time_scale: str) -> None:
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
     logging.register_options(cfg.CONF)
     cfg.CONF(['--config-file', config_file], project='heat', prog='heat-api',
              default_config_dirs=[])
@@ -169,7 +170,6 @@ def main(config_file: str, port_file: str, time_scale: str) -> None:
     server = simple_server.make_server(
         '127.0.0.1', int(port.read_text() or 0), config.load_paste_app(),
         _Server, _QuietHandler)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     port.write_text(str(server.server_port))
     print('ready', flush=True)
     server.serve_forever()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 import configparser
+import contextlib
 import os
 import pathlib
 import subprocess
@@ -100,7 +101,7 @@ class Sandbox:
                 [sys.executable, '-Wignore', '-m', 'tools.sandbox.engine',
                  str(self.directory / 'heat.conf'), str(self._port),
                  str(self._time_scale)],
-                cwd=self.directory, stdin=subprocess.DEVNULL,
+                cwd=self.directory, stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE, stderr=log, start_new_session=True,
                 env={**os.environ,
                      'PYTHONPATH': os.pathsep.join(map(str, import_path))})
@@ -116,7 +117,10 @@ class Sandbox:
             self._process = None
 
     def __enter__(self) -> 'Sandbox':
-        self.start()
+        with contextlib.ExitStack() as on_failure:
+            on_failure.push(self)
+            self.start()
+            on_failure.pop_all()
         return self
 
     def __exit__(self, *exc_info: Any) -> None:
