@@ -30,7 +30,8 @@ class Scenario(testtools.TestCase):
             fcntl.flock(directory,
                         fcntl.LOCK_EX if self.exclusive else fcntl.LOCK_SH)
         cloud = openstack.config.get_cloud_region()
-        endpoints = {'session': cloud.get_session(),
+        self.session = cloud.get_session()
+        endpoints = {'session': self.session,
                      'region_name': cloud.get_region_name()}
         self.heat = heat_client.Client('1', service_type='orchestration',
                                        **endpoints)

@@ -81,19 +81,23 @@ class TypeChangeTest(base.Scenario):
 
 class SignalTest(base.Scenario):
 
-    def test_scales_both_ways_and_signals_together_add_one_member(self):
+    def test_webhooks_scale_both_ways_and_together_add_one_member(self):
         policies = {
             name: {'type': 'OS::Heat::ScalingPolicy', 'properties': {
                 'auto_scaling_group_id': {'get_resource': 'group'},
                 'adjustment_type': 'exact_capacity',
                 'scaling_adjustment': size}}
             for name, size in (('up', 3), ('down', 1))}
+        webhooks = {name: {'get_attr': [name, 'alarm_url']}
+                    for name in policies}
         self.create(group(2, self.zones[:3], self.server(), max_size=4,
-                          beside=policies, outputs={'ids': attribute('refs')}))
+                          beside=policies,
+                          outputs={'ids': attribute('refs'), **webhooks}))
+        urls = self.stack.outputs()
         for name, spread in ('up', (1, 1, 1)), ('down', (1,)):
             # The engines take turns at the signals, so both get some.
             for _ in range(4):
-                self.stack.signal(name)
+                self.session.post(urls[name], authenticated=False)
             stacks.wait_until(lambda name=name: self.stack.events(name)[2:],
                               base.TIMEOUT)
             self.assertSpread(spread)

@@ -187,15 +187,13 @@ def _heat(cloud: layout.Layout) -> _Sections:
             'stack_user_domain_name': layout.STACK_DOMAIN,
             'stack_domain_admin': layout.STACK_DOMAIN_ADMIN,
             'stack_domain_admin_password': cloud.password,
-            # There is no heat-api-cfn. With these, the attributes that hold
-            # its URLs still resolve.
-            'heat_metadata_server_url': cloud.url('heat-api'),
-            'heat_waitcondition_server_url':
-                cloud.url('heat-api', '/v1/waitcondition'),
         },
         'database': {'connection': cloud.database_url('heat')},
         'paste_deploy': {
             'api_paste_config': _SHIPPED / 'heat' / 'api-paste.ini',
+        },
+        'ec2authtoken': _service_login(cloud) | {
+            'endpoint_override': cloud.url('keystone'),
         },
         'trustee': _service_user(cloud),
         'clients_keystone': {'auth_uri': cloud.url('keystone')},

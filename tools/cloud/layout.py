@@ -31,7 +31,7 @@ DIRECTORY_VARIABLE = 'ZONEGROUP_CLOUD_DIR'
 CONTROL_SOCKET = 'control.sock'
 
 _LISTENERS = ('mariadb', 'rabbitmq', 'epmd', 'keystone', 'placement',
-              'glance', 'network', 'nova-api', 'heat-api')
+              'glance', 'network', 'nova-api', 'heat-api', 'heat-api-cfn')
 
 
 class CloudError(Exception):

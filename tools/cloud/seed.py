@@ -34,6 +34,7 @@ def identity(cloud: layout.Layout) -> None:
     add_user(layout.STACK_DOMAIN_ADMIN, domain, f'domains/{domain}', 'admin')
 
     for kind, url in {
+        'cloudformation': cloud.url('heat-api-cfn', '/v1'),
         'compute': cloud.url('nova-api', '/v2.1'),
         'image': cloud.url('glance'),
         'network': cloud.url('network'),

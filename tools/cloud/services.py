@@ -66,7 +66,7 @@ class Services:
         step(lambda: seed.disabled_zone(cloud), hosts, zones)
 
         heat_schema = step(self._heat_schema, database)
-        step(self._heat_api, broker)
+        step(self._heat_apis, broker)
         step(lambda: self.start_engines(*layout.ENGINES), heat_schema, broker)
 
         pool.shutdown(wait=False)
@@ -153,8 +153,9 @@ class Services:
     def _heat_schema(self) -> None:
         self._manage('heat', 'heat', ['db_sync'])
 
-    def _heat_api(self) -> None:
+    def _heat_apis(self) -> None:
         self._api('heat-api', 'heat.wsgi.api', *self._config('heat'))
+        self._api('heat-api-cfn', 'heat.wsgi.cfn', *self._config('heat'))
 
     def _config(self, *names: str) -> list[str]:
         return [argument for name in names for argument
