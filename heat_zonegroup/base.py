@@ -8,17 +8,20 @@ import contextlib
 import math
 from typing import Any, Optional
 
-from heat.common import exception
+from heat.common import exception, timeutils
 from heat.engine import output, stack, template
 from heat.engine.resources.openstack.heat import resource_group
 
 from . import config, live, lookup, nested_template, pace, schema
 from .planning import change, model
 
+_CANCEL_IS_LOST_SECONDS = 10
+
 
 class Group(resource_group.ResourceGroup):
     """A ResourceGroup that is handed its nested templates ready-made."""
 
+    _cancel: Optional[timeutils.Duration] = None
     _keeps_old_definitions = False
     _layout: Optional[model.Layout] = None
     _live: Optional[live.Group] = None
@@ -112,8 +115,16 @@ class Group(resource_group.ResourceGroup):
         self._outputs = self._layout = None
 
     def cancel_members(self) -> None:
-        """Stop the nested stack's update, if one is under way."""
-        super().handle_preempt()
+        """Stop the nested stack's update, if one is under way.
+
+        Two cancels that race in Heat can leave a member's next update waiting
+        for ever, so one is repeated only when it must have been lost.
+        """
+        nested = lookup.stack_record(self.context, self.resource_id)
+        if (nested is not None and nested.status == self.IN_PROGRESS
+                and (self._cancel is None or self._cancel.expired())):
+            self._cancel = timeutils.Duration(_CANCEL_IS_LOST_SECONDS)
+            super().handle_preempt()
 
     def handle_preempt(self) -> None:
         """Leave it to the operation under way to notice that it is overtaken.
@@ -136,10 +147,11 @@ class Group(resource_group.ResourceGroup):
         return False
 
     def _is_wanted_by_a_newer_operation(self) -> bool:
+        # Not by traversal: a cancel changes that too, before the status.
         parent = lookup.stack_record(self.context, self.stack.id)
         return (parent is not None
                 and parent.status == self.status == self.IN_PROGRESS
-                and parent.current_traversal != self.stack.current_traversal)
+                and parent.raw_template_id != self.stack.t.id)
 
     def _nested_template_id(self) -> Optional[int]:
         nested = lookup.stack_record(self.context, self.resource_id)

@@ -222,6 +222,9 @@ class InterruptionTest(RolloutTest):
             self.start_rollout(make)
             self.update(self.rollout)
             self.assertEachReplacedOnce()
+            members = self.stack.nested('group')
+            self.assertEqual(1, members.events(members.name).count(
+                'Stack UPDATE cancelled'))
 
     def test_engine_is_killed_and_restarted(self):
         for make in server, node:
