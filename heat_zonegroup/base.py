@@ -16,6 +16,7 @@ from . import config, live, lookup, nested_template, pace, schema
 from .planning import change, model
 
 _CANCEL_IS_LOST_SECONDS = 10
+_SETTLED_KEY = 'settled_template_id'
 
 
 class Group(resource_group.ResourceGroup):
@@ -46,6 +47,16 @@ class Group(resource_group.ResourceGroup):
                         {datum.key: datum.value for datum in record.data},
                         zone_property)
         return self._live
+
+    def mark_settled(self, settled: bool) -> None:
+        self.data_set(_SETTLED_KEY, str(self.stack.t.id) if settled else '')
+
+    def is_settled(self) -> bool:
+        """Return whether the stack's template has been applied in full.
+
+        The status cannot tell, as a check or a resume hides a failed update.
+        """
+        return bool(self.data().get(_SETTLED_KEY) == str(self.stack.t.id))
 
     def announce(self, action: str, status: str, message: str) -> None:
         self._add_event(action, status, message)
@@ -109,6 +120,12 @@ class Group(resource_group.ResourceGroup):
                 self.update_with_template(members, {}, timeout_mins)
 
         while not self._check_status_complete(action):
+            # Heat would wait for this action's outcome until the timeout.
+            nested = lookup.stack_record(self.context, self.resource_id)
+            if nested is None or nested.action not in (self.INIT, action):
+                raise exception.Error(
+                    'Stopped, because another action has taken over the '
+                    'members.')
             yield
             if self._is_wanted_by_a_newer_operation():
                 self.cancel_members()

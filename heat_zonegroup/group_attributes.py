@@ -30,6 +30,9 @@ def resolve(group: base.Group, key: str, path: tuple[Any, ...]) -> Any:
         value = zones
     else:
         value = len(zones)
+    if isinstance(value, Mapping) and path:
+        # YAML reads a member's name, and some zones', as a number.
+        path = (str(path[0]), *path[1:])
     return attributes.select_from_attribute(value, path)
 
 

@@ -29,7 +29,7 @@ def at_run_time(group_properties: properties.Properties) -> Inputs:
     """Return the values for a create, an update or a signal."""
     data = group_properties.data
     values = _complete(function.resolve(data), group_properties.context)
-    for key, snippet in _settings(data, values, values['count'] is None):
+    for key, snippet in _settings(data, values, _zone_map_matters(values)):
         # Falling back on a default could delete or move most of the group.
         if key not in _MAY_BE_NULL and _has_null_attribute(snippet):
             raise model.PlanError(
@@ -78,6 +78,14 @@ def _complete(resolved: Mapping[str, Any], context: Any) -> dict[str, Any]:
                                     section='properties')
     checked.validate()
     return {**checked, 'count': checked['count'] if 'count' in given else None}
+
+
+def _zone_map_matters(values: Mapping[str, Any]) -> bool:
+    """Return whether the zone property gives the size, or was meant to."""
+    given = values['resource_def']['properties']
+    zones = None if given is None else given.get(values['zone_property'], '')
+    return values['count'] is None and (zones is None
+                                        or isinstance(zones, Mapping))
 
 
 def _within(snippet: Any, key: str) -> Any:

@@ -5,7 +5,7 @@ import json
 from typing import Any
 
 from heat.common import exception
-from heat.engine import properties, resource
+from heat.engine import constraints, properties, resource
 from heat.engine.resources.openstack.heat import none_resource
 from heat.engine.resources.openstack.nova import server
 
@@ -41,6 +41,8 @@ class MemberType:
             frozenset(self._schemata),
             frozenset(key for key, schema in self._schemata.items()
                       if schema.type in _SCALARS),
+            frozenset(key for key, schema in self._schemata.items()
+                      if schema.required),
             nested_template.function_names(),
             checked=not issubclass(self._class, none_resource.NoneResource),
             unknown=unknown)
@@ -60,8 +62,11 @@ class MemberType:
                     'as their zone_var. Give one of them another zone_var.')
 
     def check_values(self, plan: change.Change, with_constraints: bool,
-                     ) -> None:
-        """Check each per-member and per-zone value against its schema."""
+                     with_lookups: bool) -> None:
+        """Check each per-member and per-zone value against its schema.
+
+        Lookups are the constraints that ask whether a thing exists.
+        """
         checked = set()
         for key, where, value in _values_to_check(plan):
             identity = key, json.dumps(value, sort_keys=True)
@@ -74,7 +79,8 @@ class MemberType:
                     + text.suggestion(key, self._schemata))
             schema = self._schemata[key]
             if key not in plan.asked.recipe.schema.unknown and not (
-                    self._accepts(key, value, with_constraints)):
+                    self._accepts(key, value, with_constraints and (
+                        with_lookups or not _looks_up(schema)))):
                 rules = ''.join(f' {str(constraint).rstrip(".")}.'
                                 for constraint in schema.constraints)
                 raise model.PlanError(
@@ -91,6 +97,13 @@ class MemberType:
             # Heat's message would show the value, which may be a secret.
             return False
         return True
+
+
+def _looks_up(schema: properties.Schema) -> bool:
+    children = schema.schema or {}
+    return (any(isinstance(constraint, constraints.CustomConstraint)
+                for constraint in schema.constraints)
+            or any(map(_looks_up, children.values())))
 
 
 def _values_to_check(plan: change.Change) -> Iterator[tuple[str, str, Any]]:

@@ -27,7 +27,7 @@ class Proposal:
         self.asked = request.parse(
             given.values, self._type.summary(given.unknown_in_members),
             self._nova.availability if discovers else model.EMPTY)
-        check_size('The size that the zones give', self.asked.size())
+        check_size('The size that the zones give', self.asked.stated_size())
 
     def decide(self, group: live.Group, asked: request.Request,
                restore: Optional[model.Layout] = None) -> change.Change:
@@ -51,10 +51,10 @@ class Proposal:
         return names
 
     def check_values(self, plan: change.Change, with_constraints: bool = True,
-                     ) -> None:
+                     with_lookups: bool = True) -> None:
         if plan.asked.recipe.schema.checked and plan.target.members:
             self._type.check_inner_group(plan)
-            self._type.check_values(plan, with_constraints)
+            self._type.check_values(plan, with_constraints, with_lookups)
 
     def check_zones(self, plan: change.Change) -> None:
         if self._type.is_server and plan.target.members:

@@ -3,6 +3,7 @@
 import json
 from typing import Any, NamedTuple, Optional
 
+from heat.common import exception
 from heat.engine import resource, scheduler, stack, template
 from heat.objects import resource as db
 from heat.scaling import cooldown, scalingutil
@@ -99,6 +100,10 @@ def _scale(group: base.Group, adjustment: Adjustment) -> operation.Task:
     if asked.max_size is None:
         raise model.PlanError(
             'A scaling policy needs this group to have a max_size.')
+    if not group.is_settled():
+        raise model.PlanError(
+            "The group's last update failed, or it was adopted. Update the "
+            'stack first.')
     work = operation.Operation(group, wanted, operation.SIGNAL)
     current = yield from work.read_when_idle()
 
@@ -111,11 +116,28 @@ def _scale(group: base.Group, adjustment: Adjustment) -> operation.Task:
     def decide(now: live.Group, wish: request.Request) -> change.Change:
         return change.resize(wish, now.layout, now.definitions, size)
 
-    yield from work.run(current, decide, undo=None)
+    try:
+        yield from work.run(current, decide, undo=None)
+    except exception.ResourceFailure:
+        if not lookup.is_overtaken(group):
+            yield from _drop_unbuilt(work)
+        raise
     timer._finished_scaling(adjustment.cooldown,
                             f'{adjustment.kind} : {adjustment.amount}')
     group.announce(operation.SIGNAL, group.COMPLETE,
                    f'Scaled from {capacity} to {size} members')
+
+
+def _drop_unbuilt(work: operation.Operation) -> operation.Task:
+    """Spare later updates the members that may never be built."""
+    current = yield from work.read_when_idle()
+
+    def decide(now: live.Group, wish: request.Request) -> change.Change:
+        return change.drop_unbuilt(wish, now.layout, now.definitions)
+
+    if any(member.health is model.Health.UNBUILT
+           for member in current.layout.members.values()):
+        yield from work.run(current, decide, undo=None)
 
 
 def _capacities(layout: model.Layout, asked: request.Request,

@@ -33,6 +33,7 @@ def converge(group: base.Group) -> operation.Task:
             yield from lease.is_held(group.context, group.resource_id)):
         group.cancel_members()
     current = yield from work.read_when_idle()
+    group.mark_settled(False)
 
     # An update of the root stack is known by its template, which becomes the
     # previous one when that update rolls back.
@@ -52,6 +53,7 @@ def converge(group: base.Group) -> operation.Task:
         current,
         restore if rolling_back and undo is current.undo else wanted.decide,
         undo if current.identity else None)
+    group.mark_settled(True)
 
 
 def adopted_template(group: base.Group, data: Mapping[str, Any],

@@ -53,7 +53,10 @@ def validate(group: base.Group) -> Optional[change.Change]:
     try:
         wanted = proposal.Proposal(group, given)
         plan = wanted.decide(current, wanted.asked)
-        wanted.check_values(plan, with_constraints=strict)
+        # A name may be that of something that the stack has yet to create.
+        wanted.check_values(
+            plan, with_constraints=strict,
+            with_lookups=not group.t.required_resource_names())
         if not given.unknown_in_members:
             _check_steps(group, plan, current)
     except model.PlanError:

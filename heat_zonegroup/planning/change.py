@@ -3,7 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, Optional
 
-from . import model, planner, recipe, request, rollout, state, text, values
+from . import (
+    interim,
+    model,
+    planner,
+    recipe,
+    request,
+    rollout,
+    state,
+    text,
+    values,
+)
 
 Definitions = Mapping[int, recipe.Definition]
 
@@ -45,14 +55,22 @@ class Change(NamedTuple):
         return bool(self.redefined) or interrupted
 
     def steps(self, policy: Optional[rollout.Policy]) -> list[rollout.Step]:
-        return rollout.steps(self.current, self.target, self.redefined,
-                             self.asked, policy)
+        result = rollout.steps(self.current, self.target, self.redefined,
+                               self.asked, policy)
+        for step in result[1:]:
+            for name in *step.removed, *(m.name for m in step.members):
+                if name in self.current.members:
+                    interim.check(self.asked.recipe,
+                                  self.current.members[name],
+                                  self.current_definitions[name])
+        return result
 
     def stages(self, steps: Iterable[rollout.Step]) -> Iterator[Stage]:
         """Yield what the nested template holds in each step."""
-        definitions = dict(self.current_definitions)
-        members = {}
+        definitions, members = {}, {}
         for name, before in self.current.members.items():
+            definitions[name] = interim.definition(
+                self.asked.recipe, before, self.current_definitions[name])
             after = self.target.members.get(name, before)
             must_move = after.zone != before.zone and name in self.redefined
             members[name] = before if must_move else after
@@ -98,6 +116,11 @@ def decide(asked: request.Request, current: model.Layout,
     current = _with_listed_zones(current, asked)
     base = current if restore is None else restore
     target = planner.plan(base, asked, names_by_id)
+    if restore is not None:
+        target = target._replace(members={
+            name: member if name in current.members
+            else member._replace(health=model.Health.UNBUILT)
+            for name, member in target.members.items()})
     redefined = {}
     for name in current.members.keys() & target.members.keys():
         new = asked.recipe.definition(target.members[name], definitions[name])
@@ -126,6 +149,15 @@ def resize(asked: request.Request, current: model.Layout,
     return Change(asked, current, definitions, target, redefined)
 
 
+def drop_unbuilt(asked: request.Request, current: model.Layout,
+                 definitions: Definitions) -> Change:
+    """Return the change that takes back what a scaling could not build."""
+    built = {name: member for name, member in current.members.items()
+             if member.health is not model.Health.UNBUILT}
+    target = current._replace(members=built, signalled_size=len(built))
+    return Change(asked, current, definitions, target, {})
+
+
 def _with_listed_zones(current: model.Layout, asked: request.Request,
                        ) -> model.Layout:
     """Turn zones that were read from the zone property into listed names.
@@ -136,7 +168,7 @@ def _with_listed_zones(current: model.Layout, asked: request.Request,
     members = dict(current.members)
     for name, member in current.members.items():
         if (member.zone is None or member.zone_index is not None
-                or not asked.zones.listed
+                or asked.recipe.fixed_zone is not None
                 or real_zone(name, member.zone) == member.zone):
             continue
         matches = {zone for zone in asked.zones.listed

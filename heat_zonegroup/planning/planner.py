@@ -6,6 +6,8 @@ from typing import Optional
 
 from . import departures, model, placement, request, text
 
+DEFAULT_COUNT = 1
+
 
 def plan(current: model.Layout, asked: request.Request,
          names_by_id: Mapping[str, int] = model.EMPTY) -> model.Layout:
@@ -15,7 +17,7 @@ def plan(current: model.Layout, asked: request.Request,
     """
     retired, bound_ids = _retirements(current, asked, names_by_id)
     signalled_size = _signalled_size(current, asked)
-    size = asked.size() if signalled_size is None else signalled_size
+    size = _size(current, asked) if signalled_size is None else signalled_size
     free = model.free_numbers(asked.start_index, current.members, retired)
     if asked.roster is not None:
         size -= len(retired.intersection(asked.roster))
@@ -46,9 +48,11 @@ def plan(current: model.Layout, asked: request.Request,
 
 
 def unbound_ids(current: model.Layout, asked: request.Request) -> list[str]:
-    """Return the IDs in removal_policies that have matched no member yet."""
+    """Return the entries in removal_policies that may be a member's ID."""
     return [entry for entry in asked.removals
-            if text.number(entry) is None and entry not in current.bound_ids]
+            if entry not in current.bound_ids
+            and text.number(entry) not in current.members
+            and text.number(entry) not in current.retired]
 
 
 def _settle(member: model.Member, zone: Optional[str]) -> model.Member:
@@ -61,16 +65,30 @@ def _settle(member: model.Member, zone: Optional[str]) -> model.Member:
 def _retirements(current: model.Layout, asked: request.Request,
                  names_by_id: Mapping[str, int],
                  ) -> tuple[frozenset[int], dict[str, int]]:
-    known_ids = {**names_by_id, **current.bound_ids}
+    known_ids = {entry: names_by_id[entry] for entry
+                 in unbound_ids(current, asked) if entry in names_by_id}
+    known_ids.update(current.bound_ids)
     retired = set(current.retired if asked.keep_retired else ())
     bound_ids = {}
     for entry in asked.removals:
         name = text.number(entry)
-        if name is None and entry in known_ids:
+        if entry in known_ids:
             name = bound_ids[entry] = known_ids[entry]
         if name is not None:
             retired.add(name)
     return frozenset(retired), bound_ids
+
+
+def _size(current: model.Layout, asked: request.Request) -> int:
+    stated = asked.stated_size()
+    if stated is not None:
+        return stated
+    if current.asked_count is not None and not asked.is_bounded():
+        return DEFAULT_COUNT
+    # Nobody asked for another size, so an edit to the zones or the bounds
+    # must not shrink the group to the default.
+    live = sum(not member.temporary for member in current.members.values())
+    return asked.clamp(live or DEFAULT_COUNT)
 
 
 def _signalled_size(current: model.Layout, asked: request.Request,

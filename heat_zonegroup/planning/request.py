@@ -39,14 +39,16 @@ class Request(NamedTuple):
     def size_is_fixed(self) -> bool:
         return self.roster is not None or self.zones.exact_size() is not None
 
-    def size(self) -> int:
-        """Return the size that the template asks for, signals aside."""
+    def is_bounded(self) -> bool:
+        return bool(self.min_size) or self.max_size is not None
+
+    def stated_size(self) -> Optional[int]:
+        """Return the size that the template gives, if it gives one."""
         if self.asked_count is not None:
             return self.asked_count
         if self.roster is not None:
             return len(self.roster)
-        exact_size = self.zones.exact_size()
-        return self.clamp(1) if exact_size is None else exact_size
+        return self.zones.exact_size()
 
     def after_failure_in(self, failed: frozenset[str]) -> 'Request':
         """Return the request with which a zone failover goes on."""
@@ -72,8 +74,6 @@ def parse(properties: Mapping[str, Any], schema: values.MemberSchema,
     """
     settings = zoning.parse_settings(properties['zone_settings'])
     member_recipe = recipe.Recipe(properties, settings, schema)
-    protected = text.names(properties['protected_members'],
-                           'protected_members')
     result = Request(
         recipe=member_recipe,
         zones=_zones(properties, member_recipe, nova_zones)._replace(
@@ -83,8 +83,7 @@ def parse(properties: Mapping[str, Any], schema: values.MemberSchema,
             [entry for policy in properties['removal_policies']
              for entry in policy['resource_list']], 'removal_policies'),
         keep_retired=properties['removal_policies_mode'] != 'update',
-        protected=frozenset(text.member_name(name, 'protected_members')
-                            for name in protected),
+        protected=_protected(properties['protected_members']),
         scale_down_order=keyword(properties['scale_down_order']),
         rebalance=keyword(properties['rebalance']),
         failover=properties['zone_failover'],
@@ -106,6 +105,18 @@ def keyword(value: str) -> str:
 def discovery_patterns(properties: Mapping[str, Any]) -> tuple[str, ...]:
     return text.names(properties['discover_zones'], 'discover_zones',
                       zoning.MAX_ZONES)
+
+
+def _protected(entries: Any) -> frozenset[int]:
+    names = set()
+    for entry in text.names(entries, 'protected_members'):
+        name = text.number(entry)
+        if name is None:
+            raise model.PlanError(
+                f'protected_members: "{entry}" is not a member name. Members '
+                'are named by whole numbers, such as 0 or "12".')
+        names.add(name)
+    return frozenset(names)
 
 
 def _zones(properties: Mapping[str, Any], member_recipe: recipe.Recipe,
@@ -148,7 +159,7 @@ def _discovered(patterns: tuple[str, ...], nova_zones: Mapping[str, bool],
 def _check_zones_reach_members(request: Request) -> None:
     member_recipe = request.recipe
     schema = member_recipe.schema
-    if (schema.checked and request.zones.listed
+    if (schema.checked and not schema.unknown and request.zones.listed
             and member_recipe.zone_property not in schema.properties
             and not member_recipe.overrides
             and not member_recipe.uses(member_recipe.zone_var)):
@@ -167,6 +178,12 @@ def _check_zone_counts(request: Request) -> None:
             'A zone map already says how many members each zone has. Remove '
             'the counts from zone_settings.')
     if request.asked_count is None:
+        if counts and not (request.size_is_fixed() or request.is_bounded()):
+            uncounted = sorted(set(request.zones.listed).difference(counts))
+            raise model.PlanError(
+                'count may be left out only when every zone has a count in '
+                f'zone_settings. Give one to {text.listing(uncounted)}, or '
+                'to the group.')
         return
     if request.zones.exact_size() not in (None, request.asked_count):
         raise model.PlanError(
@@ -187,9 +204,9 @@ def _check_roster(request: Request) -> None:
 
 
 def _check_bounds(request: Request) -> None:
-    low, high, count = request.min_size, request.max_size, request.asked_count
-    if not low and high is None:
+    if not request.is_bounded():
         return
+    low, high, count = request.min_size, request.max_size, request.asked_count
     if request.size_is_fixed():
         raise model.PlanError(
             'min_size and max_size cannot apply to a group whose size is '

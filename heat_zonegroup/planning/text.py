@@ -44,15 +44,6 @@ def number(value: Any) -> Optional[int]:
     return int(digits) if spells_one else None
 
 
-def member_name(value: Any, where: str) -> int:
-    result = number(value)
-    if result is None:
-        raise model.PlanError(
-            f'{where}: "{str(value)[:40]}" is not a member name. Members are '
-            'named by whole numbers, such as 0 or "12".')
-    return result
-
-
 def suggestion(word: str, known: Collection[str]) -> str:
     """Return a sentence that offers what a misspelt word should be."""
     close = difflib.get_close_matches(word, known, n=1)

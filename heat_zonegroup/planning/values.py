@@ -12,6 +12,7 @@ class MemberSchema(NamedTuple):
     properties: frozenset[str] = frozenset()
     # The properties that take a string, a number or a boolean.
     scalars: frozenset[str] = frozenset()
+    required: frozenset[str] = frozenset()
     # The intrinsic functions that the nested template evaluates.
     functions: frozenset[str] = frozenset()
     # OS::Heat::None, and a group of 0, accept anything.
@@ -83,7 +84,9 @@ def classify(properties: Mapping[str, Any], schema: MemberSchema,
                 and (key in schema.scalars or key in indexed)):
             result[key] = SharedValue(where, value)
         elif key in schema.unknown:
-            result[key] = SharedValue(where, None)
+            # Entries may be missing so far, so one stands in for them all.
+            entries = value.values() if isinstance(value, Mapping) else value
+            result[key] = SharedValue(where, next(filter(None, entries), None))
         elif isinstance(value, Mapping):
             result[key] = MapValue(where, by_member_name(value, where))
         elif value:
@@ -98,7 +101,11 @@ def classify(properties: Mapping[str, Any], schema: MemberSchema,
 def by_member_name(entries: Mapping[Any, Any], where: str) -> dict[int, Any]:
     result: dict[int, Any] = {}
     for key, entry in entries.items():
-        name = text.member_name(key, f'{where} is a per-member map')
+        name = text.number(key)
+        if name is None:
+            raise model.PlanError(
+                f'{where} is a per-member map, but has a key that is not a '
+                'member name. Members are named by whole numbers.')
         if name in result:
             raise model.PlanError(
                 f'{where} has two entries for member {name}. Remove one.')

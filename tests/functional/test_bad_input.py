@@ -30,6 +30,8 @@ class ValidationTest(base.SandboxTest):
              group(2, member=node(name=['a', {'b': SECRET}]))),
             ('no entry for member 1',
              group(2, member=server(admin_pass={'0': SECRET}))),
+            ('key that is not a member name',
+             group(1, member=server(admin_pass={SECRET: 'x'}))),
             ('Did you mean "flavor"?', group(1, zone_settings={
                 'az3': {'properties': {'flavour': SECRET}}})),
             ('Unknown Property flavour', group(1, member=server(flavour='x'))),
@@ -164,6 +166,52 @@ class StockTemplateTest(base.SandboxTest):
                 'adjustment_type': 'exact_capacity',
                 'scaling_adjustment': 2}}}))
         self.assertPlaced('0:')
+
+
+class LateValueTest(base.SandboxTest):
+    """A value that validation cannot know yet is no reason to refuse."""
+
+    def test_boot_volume_for_each_member(self):
+        volumes = {name: {'type': 'OS::Cinder::Volume',
+                          'properties': {'size': 1}} for name in 'ab'}
+        member = server(block_device_mapping_v2=[
+            [{'boot_index': 0, 'volume_id': {'get_resource': name}}]
+            for name in volumes])
+        del member['properties']['image']
+        self.create(group(2, member=member, beside=volumes,
+                          indexed_properties=['block_device_mapping_v2']))
+        self.assertEqual(
+            {volume.id for volume
+             in self.cloud.existing(self.stack.id, 'volume')},
+            {s.properties['block_device_mapping_v2'][0]['volume_id']
+             for s in self.servers().values()})
+
+    def test_zone_var_inside_an_attribute(self):
+        self.create(group(2, member={
+            'type': 'OS::Heat::Value',
+            'properties': {'value': {'get_attr': ['text', 'value']}}},
+            beside={'text': {'type': 'OS::Heat::Value',
+                             'properties': {'value': 'in %zone%'}}},
+            outputs={'values': base.attribute('value')}))
+        self.assertEqual(['in az1', 'in az2'], self.stack.outputs()['values'])
+
+    def test_null_attribute_among_merged_member_properties(self):
+        member = server()
+        member['properties'] = {'map_merge': [
+            member['properties'], {'key_name': {'get_attr': ['off', 'x']}}]}
+        self.create(group(None, ['az1'], member,
+                          zone_settings={'az1': {'count': 2}},
+                          beside={'off': {'type': 'OS::Heat::None'}}))
+        self.assertPlaced('0:az1 1:az1')
+
+    def test_name_is_looked_up_after_the_groups_dependencies_exist(self):
+        template = group(2, member=server(flavor=['small', 'missing']),
+                         beside={'maker': {'type': 'OS::Heat::None'}})
+        template['resources']['group']['depends_on'] = 'maker'
+        self.create(template, expect=None)
+        self.assertIn('the value for member 1',
+                      self.stack.wait('CREATE_FAILED'))
+        self.assertPlaced('')
 
 
 class OptionTest(base.SandboxTest):

@@ -176,7 +176,7 @@ class AttributeTest(base.SandboxTest):
     def test_every_form(self):
         forms = {
             'names': ['member_names'], 'size': ['current_size'],
-            'zone_of_10': ['zones_map', '10'], 'refs': ['refs'],
+            'zone_of_10': ['zones_map', 10], 'refs': ['refs'],
             'first_ref': ['refs', 0], 'refs_map': ['refs_map'],
             'by_zone': ['refs_by_zone'], 'each': ['name'],
             'each_by_name': ['attributes', 'name'],

@@ -105,6 +105,46 @@ class PolicyTest(RolloutTest):
             self.stack.nested('group').path))
 
 
+class ChangedParametersTest(RolloutTest):
+    """A member file applies at once, while its members wait for their turn."""
+
+    def files(self, without=None, **parameters):
+        member = json.loads(base.NODE_FILES['node.yaml'])
+        member['parameters'].update(parameters)
+        if without:
+            del member['parameters'][without]
+            del member['resources']['server']['properties'][without]
+        return {'node.yaml': json.dumps(member)}
+
+    def test_rollout_of_a_new_parameter_can_be_rolled_back(self):
+        self.create(group(3, member=node(), policy=rolling()))
+        self.update(
+            group(3, member=node(tier='gold'), policy=rolling(),
+                  beside=base.failing_after('group')),
+            files=self.files(tier={'type': 'string', 'default': ''}),
+            disable_rollback=False, expect='ROLLBACK_COMPLETE')
+        self.assertEqual([], self.destroyed())
+
+    def test_renamed_or_required_parameter_is_refused_with_the_cure(self):
+        self.create(group(2, member=node(user_data='x')))
+        optional = {'type': 'string', 'default': ''}
+        for member, files in (
+            (node(tier='x'), self.files('user_data', tier=optional)),
+            (node(user_data='x', tier='x'),
+             self.files(tier={'type': 'string'})),
+        ):
+            self.assertRefused(
+                'needs tier at once', self.update,
+                group(2, ['az1'], member, rebalance='evacuate'), files=files)
+
+    def test_parameter_defaults_cover_a_new_parameter(self):
+        self.create(group(2, member=node()))
+        self.update(group(2, member=node(tier='gold'), policy=rolling()),
+                    files=self.files(tier={'type': 'string'}),
+                    environment={'parameter_defaults': {'tier': 'tin'}})
+        self.assertEvent('Batch 2 of 2')
+
+
 class FailureTest(RolloutTest):
 
     def failing_at_1(self, make=server):

@@ -116,6 +116,38 @@ class ScalingTest(base.SandboxTest):
             (s.properties['image'], s.properties['user_data'])
             for s in self.cloud.history(self.stack.id)])
 
+    def test_check_does_not_pass_a_failed_update_off_as_applied(self):
+        self.create(scalable(2, 'up', member=node()))
+        self.update(scalable(2, 'up', member=node(), zones=None,
+                             discover_zones=['typo*']),
+                    files=base.node_files(user_data='new'),
+                    expect='UPDATE_FAILED')
+        self.heat.actions.check(self.stack.path)
+        self.stack.wait_for_action('CHECK')
+        self.assertIn('last update failed', self.scale('up'))
+        self.assertEqual([], self.destroyed())
+
+    def test_check_during_a_signal_does_not_block_the_next_update(self):
+        self.create(scalable(0, 'up', member=SLOW))
+        self.stack.signal('up')
+        self.wait_for_servers(1)
+        self.heat.actions.check(self.stack.path)
+        stacks.wait_until(lambda: self.stack.show().action == 'CHECK')
+        stacks.wait_until(lambda: self.stack.show().status != 'IN_PROGRESS')
+        self.update(scalable(0, 'up', member=SLOW))
+        self.assertPlaced('0:az1')
+
+    def test_failed_scaling_keeps_only_the_members_that_came_up(self):
+        self.create(scalable(1, 'five'))
+        self.cloud.set_zone('az3', 'full')
+        self.assertIn('No valid host', self.scale('five'))
+        survivors = self.ids()
+        self.assertNotIn('2', survivors)
+        self.assertEqual(survivors, self.stack.outputs()['ids'])
+        self.update(scalable(1, 'five'))
+        self.assertEqual(survivors, self.ids())
+        self.assertEqual([], self.destroyed())
+
     def test_signals_together_add_one_member(self):
         self.create(scalable(0, 'up', member=SLOW))
         with futures.ThreadPoolExecutor() as pool:

@@ -18,6 +18,14 @@ class RollbackTest(base.SandboxTest):
         self.update(group(5, ['az4']))
         self.assertPlaced('0:az1 1:az2 2:az3 3:az4 4:az4')
 
+    def test_member_that_it_cannot_recreate_is_not_tied_to_a_dead_zone(self):
+        self.create(group(3))
+        self.cloud.set_zone('az3', 'full')
+        self.update(group(2, beside=base.failing_after('group')),
+                    disable_rollback=False, expect='ROLLBACK_FAILED')
+        self.update(group(3, ['az1', 'az2']), disable_rollback=True)
+        self.assertPlaced('0:az1 1:az2 2:az1')
+
     def test_inside_a_template(self):
         self.create(**base.inside_a_template(group(3)))
         self.update(**base.inside_a_template(group(3, remove=[0]),
@@ -107,8 +115,9 @@ class TypeChangeTest(base.SandboxTest):
     def test_zone_is_matched_through_a_pattern_or_refused(self):
         self.create(stock_group(1, server(availability_zone='az2')))
         pattern = server(availability_zone='az%zone%')
-        self.assertRefused('Cannot tell which listed zone member 0 is in',
-                           self.update, group(2, [1, 3], pattern))
+        for zones in [1, 3], []:
+            self.assertRefused('Cannot tell which listed zone member 0 is in',
+                               self.update, group(2, zones, pattern))
         self.update(group(2, [1, 2], pattern))
         self.assertPlaced('0:az2 1:az1')
         self.assertEqual([], self.destroyed())

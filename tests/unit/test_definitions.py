@@ -111,7 +111,7 @@ class BadRequestTest(base.PlanningTest):
         ('matches none of the zones that Nova lists (a)', {
             'discover_zones': ['b*'], 'nova_zones': {'a': True}}),
         ('flavor is an empty per-member list', {'member': {'flavor': []}}),
-        ('"web" is not a member name', {'member': {'ip': {'web': 'x'}}}),
+        ('key that is not a member name', {'member': {'ip': {'web': 'x'}}}),
         ('two entries for member 1', {'member': {'ip': {1: 'x', '01': 'y'}}}),
         ('no entry for members 1-2', {'count': 3, 'member': {'ip': {0: 'x'}}}),
         ('Did you mean "networks"?', {'indexed_properties': ['network']}),

@@ -117,6 +117,12 @@ class RemovalPolicyTest(base.PlanningTest):
         group.update({'10.0.0.5': 3})
         self.assertEqual([0, 2, 3], group.names)
 
+    def test_number_is_a_name_first_and_then_an_id(self):
+        ids = {'1000': 0, '1': 2}
+        group = Group(count=4).update(ids, count=2, remove=[1000, 1])
+        self.assertEqual([2, 3], group.names)
+        self.assertEqual([2, 3], group.update(ids).names)
+
     def test_only_update_mode_frees_names(self):
         group = Group(count=2).update(remove=[0]).update(remove=[], count=3)
         self.assertEqual([1, 2, 3], group.names)
@@ -243,6 +249,35 @@ class ZoneMapTest(base.PlanningTest):
         plan = group.plan(member={}, availability_zones=ABC, count=3)
         self.assertEqual({}, plan.redefined)
         self.assertEqual('xxc', group.apply(plan).placed)
+
+
+class CountLeftOutTest(base.PlanningTest):
+
+    def test_zone_without_a_count_is_refused(self):
+        group = Group(availability_zones=['a', 'b'],
+                      zone_settings={'a': {'count': 2}, 'b': {'count': 2}})
+        self.assertRefused('Give one to c', group.update,
+                           availability_zones=['a', 'c'])
+        self.assertRefused('Give one to b', group.update,
+                           zone_settings={'a': {'count': 2}})
+
+    def test_group_keeps_its_size_when_nothing_gives_one_any_more(self):
+        counted = Group(availability_zones=['a'],
+                        zone_settings={'a': {'count': 3}})
+        mapped = Group(member={'availability_zone': dict(enumerate('aaa'))})
+        for group in (counted.update(zone_settings={}),
+                      mapped.update(member={}, availability_zones=['b']),
+                      Group(min_size=3).update(min_size=1),
+                      Group(min_size=3).update(min_size=0),
+                      Group(count=3).update(count=None, max_size=9)):
+            self.assertEqual([0, 1, 2], group.names)
+
+    def test_bounds_still_clamp_it(self):
+        group = Group(min_size=3).update(min_size=0, max_size=2)
+        self.assertEqual([0, 1], group.names)
+
+    def test_dropping_count_itself_gives_the_default(self):
+        self.assertEqual([0], Group(count=3).update(count=None).names)
 
 
 class SignalledSizeTest(base.PlanningTest):

@@ -105,9 +105,9 @@ class PromiseTest(testtools.TestCase):
                      in (model.Health.UNBUILT, model.Health.UNHEALTHY)}
             self.assertLessEqual(set(plan.redefined), freed)
             eligible = before.keys() - target.retired
-            self.assertEqual(min(len(eligible), plan.asked.size()),
+            self.assertEqual(min(len(eligible), plan.asked.stated_size()),
                              len(eligible & target.members.keys()))
-            self.assertEqual(plan.asked.size(), len(target.members))
+            self.assertEqual(plan.asked.stated_size(), len(target.members))
 
     @SEEDED
     @hypothesis.given(ZONE_LISTS, st.integers(0, 20), st.integers(0, 9),
