@@ -17,6 +17,8 @@ from . import (
 )
 from .planning import change
 
+_CHECK_BEGUN_KEY = 'check_begun'
+
 
 class ZonedResourceGroup(base.Group):
     """A ResourceGroup that spreads its members over availability zones.
@@ -78,6 +80,7 @@ class ZonedResourceGroup(base.Group):
 
     def handle_update(self, json_snippet: Any, tmpl_diff: Any, prop_diff: Any,
                       ) -> list[scheduler.TaskRunner]:
+        self.data_delete(_CHECK_BEGUN_KEY)
         self.properties = json_snippet.properties(self.properties_schema,
                                                   self.context)
         self.update_policy = json_snippet.update_policy(
@@ -87,6 +90,23 @@ class ZonedResourceGroup(base.Group):
     def handle_adopt(self, resource_data: Optional[dict[str, Any]]) -> None:
         members = updating.adopted_template(self, resource_data or {})
         self.adopt_members(members, resource_data)
+
+    def handle_check(self) -> None:
+        self.data_set(_CHECK_BEGUN_KEY, 'true')
+        super().handle_check()
+
+    def check_check_complete(self, cookie: Any = None) -> bool:
+        complete: bool = super().check_check_complete(cookie)
+        if complete:
+            self.data_delete(_CHECK_BEGUN_KEY)
+        return complete
+
+    def _needs_update(self, *args: Any, **kwargs: Any) -> bool:
+        # Unless the nested stack failed it too, Heat takes a failed check for
+        # "mark unhealthy" and replaces every member. A scaling can cause that.
+        if self.resource_id and _CHECK_BEGUN_KEY in self.data():
+            return True
+        return bool(super()._needs_update(*args, **kwargs))
 
     def adjust(self, adjustment: float, adjustment_type: str,
                min_adjustment_step: Optional[int] = None,

@@ -134,7 +134,8 @@ PROPERTIES = {
     'count': _inherited(
         'count',
         'The number of members. It may be left out when a zone map, or a '
-        'count for every zone, gives the size.'),
+        'count for every zone, gives the size. Otherwise leaving it out '
+        'keeps a live group at its size.'),
     'index_var': _inherited(
         'index_var',
         "A variable that is replaced by the member's name in the property "

@@ -1,6 +1,6 @@
 """Put a whole change together: the target, the steps and the definitions."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, Optional
 
 from . import (
@@ -31,6 +31,7 @@ class Change(NamedTuple):
     target: model.Layout
     # The survivors whose definition differs, with the new definition.
     redefined: Definitions
+    restoring: bool = False
 
     def definition(self, member: model.Member) -> recipe.Definition:
         """Return the definition that a member ends up with."""
@@ -57,20 +58,27 @@ class Change(NamedTuple):
     def steps(self, policy: Optional[rollout.Policy]) -> list[rollout.Step]:
         result = rollout.steps(self.current, self.target, self.redefined,
                                self.asked, policy)
-        for step in result[1:]:
-            for name in *step.removed, *(m.name for m in step.members):
-                if name in self.current.members:
-                    interim.check(self.asked.recipe,
-                                  self.current.members[name],
-                                  self.current_definitions[name])
+        # Refuse now what the stages would.
+        self._waiting(result)
         return result
 
-    def stages(self, steps: Iterable[rollout.Step]) -> Iterator[Stage]:
+    def _waiting(self, steps: Sequence[rollout.Step]) -> Definitions:
+        """Return the definitions of the members that a later step reaches."""
+        result = {}
+        for step in steps[1:]:
+            for name in *step.removed, *(m.name for m in step.members):
+                if old := self.current_definitions.get(name):
+                    new = self.redefined.get(name, {})
+                    result[name] = interim.definition(
+                        self.asked.recipe, old,
+                        new.get('properties', {}).keys(), self.restoring)
+        return result
+
+    def stages(self, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
         """Yield what the nested template holds in each step."""
-        definitions, members = {}, {}
+        definitions = {**self.current_definitions, **self._waiting(steps)}
+        members = {}
         for name, before in self.current.members.items():
-            definitions[name] = interim.definition(
-                self.asked.recipe, before, self.current_definitions[name])
             after = self.target.members.get(name, before)
             must_move = after.zone != before.zone and name in self.redefined
             members[name] = before if must_move else after
@@ -127,7 +135,8 @@ def decide(asked: request.Request, current: model.Layout,
         if new != definitions[name]:
             redefined[name] = new
 
-    result = Change(asked, current, definitions, target, redefined)
+    result = Change(asked, current, definitions, target, redefined,
+                    restoring=restore is not None)
     if asked.recipe.schema.checked:
         _check_zones_are_known(result)
         _check_settings_outlast_members(result)
@@ -140,7 +149,7 @@ def resize(asked: request.Request, current: model.Layout,
            definitions: Definitions, size: int) -> Change:
     """Return the change that a scaling signal makes: no survivor's."""
     target = planner.plan(
-        current._replace(asked_count=asked.asked_count, signalled_size=size),
+        current._replace(asked_count=asked.asked_count, size=size),
         asked._replace(rebalance=request.NONE))
     # Only a member that Heat must rebuild anyway can be in another zone.
     redefined = {name: asked.recipe.definition(member)
@@ -154,7 +163,7 @@ def drop_unbuilt(asked: request.Request, current: model.Layout,
     """Return the change that takes back what a scaling could not build."""
     built = {name: member for name, member in current.members.items()
              if member.health is not model.Health.UNBUILT}
-    target = current._replace(members=built, signalled_size=len(built))
+    target = current._replace(members=built, size=len(built))
     return Change(asked, current, definitions, target, {})
 
 

@@ -43,9 +43,9 @@ class Layout(NamedTuple):
     retired: frozenset[int] = frozenset()
     # The IDs in removal_policies, each with the name that it first matched.
     bound_ids: Mapping[str, int] = EMPTY
-    # The count that was asked for; a signalled size lasts until it changes.
     asked_count: Optional[int] = None
-    signalled_size: Optional[int] = None
+    # The size last planned or signalled, which lasts until the count changes.
+    size: Optional[int] = None
     # The zones whose members were given properties of their own.
     customised: frozenset[str] = frozenset()
 

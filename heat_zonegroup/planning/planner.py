@@ -16,8 +16,7 @@ def plan(current: model.Layout, asked: request.Request,
     names_by_id names the members behind the IDs in removal_policies.
     """
     retired, bound_ids = _retirements(current, asked, names_by_id)
-    signalled_size = _signalled_size(current, asked)
-    size = _size(current, asked) if signalled_size is None else signalled_size
+    size = _size(current, asked)
     free = model.free_numbers(asked.start_index, current.members, retired)
     if asked.roster is not None:
         size -= len(retired.intersection(asked.roster))
@@ -38,8 +37,8 @@ def plan(current: model.Layout, asked: request.Request,
                                             asked.start_index)
 
     target = model.Layout({m.name: m for m in members}, asked.start_index,
-                          retired, bound_ids, asked.asked_count,
-                          signalled_size, _customised(current, asked))
+                          retired, bound_ids, asked.asked_count, size,
+                          _customised(current, asked))
     asked.recipe.check_covered(members)
     _check_max_size(target, asked)
     if new_names or asked.zones.failed:
@@ -80,23 +79,14 @@ def _retirements(current: model.Layout, asked: request.Request,
 
 
 def _size(current: model.Layout, asked: request.Request) -> int:
+    """Return the size that the template newly asks for, or else the last."""
     stated = asked.stated_size()
-    if stated is not None:
+    if stated is not None and (current.size is None or asked.size_is_fixed()
+                               or current.asked_count != asked.asked_count):
         return stated
-    if current.asked_count is not None and not asked.is_bounded():
-        return DEFAULT_COUNT
-    # Nobody asked for another size, so an edit to the zones or the bounds
-    # must not shrink the group to the default.
-    live = sum(not member.temporary for member in current.members.values())
-    return asked.clamp(live or DEFAULT_COUNT)
-
-
-def _signalled_size(current: model.Layout, asked: request.Request,
-                    ) -> Optional[int]:
-    if (current.signalled_size is None or asked.size_is_fixed()
-            or current.asked_count != asked.asked_count):
-        return None
-    return asked.clamp(current.signalled_size)
+    if current.size is None:
+        return asked.clamp(len(current.members) or DEFAULT_COUNT)
+    return asked.clamp(current.size)
 
 
 def _customised(current: model.Layout, asked: request.Request,

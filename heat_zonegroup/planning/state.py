@@ -68,7 +68,7 @@ def _encode_layout(layout: model.Layout) -> dict[str, Any]:
         'retired': sorted(layout.retired),
         'bound_ids': dict(layout.bound_ids),
         'count': layout.asked_count,
-        'signalled_size': layout.signalled_size,
+        'size': layout.size,
         'customised': sorted(layout.customised),
     }
 
@@ -82,5 +82,5 @@ def _decode_layout(data: Mapping[str, Any]) -> model.Layout:
         for name, zone, zone_index, generation in data['members']}
     return model.Layout(members, data['start_index'],
                         frozenset(data['retired']), data['bound_ids'],
-                        data['count'], data['signalled_size'],
+                        data['count'], data['size'],
                         frozenset(data['customised']))

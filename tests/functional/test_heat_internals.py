@@ -24,6 +24,8 @@ PRIVATE_METHODS = {
         '_attribute_output_name': 'attr_path',
         '_check_status_complete': 'expected_action cookie',
         '_current_skiplist': '',
+        '_needs_update': 'after before after_props before_props '
+                         'prev_resource check_init_complete',
         '_nested_output_defns': 'resource_names get_attr_fn get_res_fn',
         '_parse_nested_stack':
             'stack_name child_template child_params timeout_mins adopt_data',

@@ -94,6 +94,14 @@ class ResizeTest(base.SandboxTest):
         self.assertPlaced('0:az1 2:az3 3:az2 4:az2')
         self.assertEqual([], self.destroyed())
 
+    def test_group_marked_unhealthy_is_replaced_even_after_a_check(self):
+        self.create(group(2))
+        self.heat.actions.check(self.stack.path)
+        self.stack.wait_for_action('CHECK')
+        self.stack.mark_unhealthy('group')
+        self.update(group(2))
+        self.assertEqual(['0', '1'], self.destroyed())
+
     def test_restore_applies_old_properties_to_the_live_layout(self):
         self.create(group(2))
         snapshot = self.heat.stacks.snapshot(self.stack.path)

@@ -125,16 +125,18 @@ class ChangedParametersTest(RolloutTest):
             disable_rollback=False, expect='ROLLBACK_COMPLETE')
         self.assertEqual([], self.destroyed())
 
-    def test_renamed_or_required_parameter_is_refused_with_the_cure(self):
+    def test_dropped_renamed_or_required_parameter_is_refused(self):
         self.create(group(2, member=node(user_data='x')))
         optional = {'type': 'string', 'default': ''}
-        for member, files in (
-            (node(tier='x'), self.files('user_data', tier=optional)),
-            (node(user_data='x', tier='x'),
+        for key, member, files in (
+            ('user_data', node(), self.files('user_data')),
+            ('user_data', node(tier='x'),
+             self.files('user_data', tier=optional)),
+            ('tier', node(user_data='x', tier='x'),
              self.files(tier={'type': 'string'})),
         ):
             self.assertRefused(
-                'needs tier at once', self.update,
+                f'drops or requires {key},', self.update,
                 group(2, ['az1'], member, rebalance='evacuate'), files=files)
 
     def test_parameter_defaults_cover_a_new_parameter(self):

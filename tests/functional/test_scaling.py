@@ -127,15 +127,18 @@ class ScalingTest(base.SandboxTest):
         self.assertIn('last update failed', self.scale('up'))
         self.assertEqual([], self.destroyed())
 
-    def test_check_during_a_signal_does_not_block_the_next_update(self):
-        self.create(scalable(0, 'up', member=SLOW))
+    def test_check_during_a_signal_costs_no_member_and_blocks_nothing(self):
+        template = scalable(1, 'up', indexed_properties=['metadata'],
+                            member=server(metadata=[{}, {'boot_seconds': 5}]))
+        self.create(template)
         self.stack.signal('up')
-        self.wait_for_servers(1)
+        self.wait_for_servers(2)
         self.heat.actions.check(self.stack.path)
         stacks.wait_until(lambda: self.stack.show().action == 'CHECK')
         stacks.wait_until(lambda: self.stack.show().status != 'IN_PROGRESS')
-        self.update(scalable(0, 'up', member=SLOW))
-        self.assertPlaced('0:az1')
+        self.update(template)
+        self.assertPlaced('0:az1 1:az2')
+        self.assertNotIn('0', self.destroyed())
 
     def test_failed_scaling_keeps_only_the_members_that_came_up(self):
         self.create(scalable(1, 'five'))

@@ -276,8 +276,18 @@ class CountLeftOutTest(base.PlanningTest):
         group = Group(min_size=3).update(min_size=0, max_size=2)
         self.assertEqual([0, 1], group.names)
 
-    def test_dropping_count_itself_gives_the_default(self):
-        self.assertEqual([0], Group(count=3).update(count=None).names)
+    def test_dropping_count_keeps_the_size(self):
+        for size in 0, 3:
+            group = Group(count=size).update(count=None)
+            self.assertEqual(size, len(group.names))
+
+    def test_leaver_kept_as_cover_does_not_add_to_the_size(self):
+        group = Group(min_size=3, max_size=9)
+        leaver = group.layout.members[0]
+        group.update(remove=[0])
+        group.layout = group.layout._replace(
+            members={0: leaver, **group.layout.members})
+        self.assertEqual([1, 2, 3], group.update().names)
 
 
 class SignalledSizeTest(base.PlanningTest):
