@@ -13,7 +13,7 @@ from heat.engine import output, stack, template
 from heat.engine.resources.openstack.heat import resource_group
 
 from . import config, live, lookup, nested_template, pace, schema
-from .planning import change, model
+from .planning import change, model, text
 
 _CANCEL_IS_LOST_SECONDS = 10
 _SETTLED_KEY = 'settled_template_id'
@@ -45,8 +45,40 @@ class Group(resource_group.ResourceGroup):
                     self._live = live.read(
                         self.context, record.physical_resource_id,
                         {datum.key: datum.value for datum in record.data},
-                        zone_property)
+                        record.properties_data, zone_property)
         return self._live
+
+    def read_live(self, zone_property: str) -> live.Group:
+        return live.read(self.context, self.resource_id, self.data(),
+                         self._stored_properties_data, zone_property)
+
+    def members_read_by_name(self) -> frozenset[int]:
+        """Return the members that the rest of the template refers to."""
+        names = set()
+        for attribute in self.referenced_attrs():
+            key, *path = ((attribute,) if isinstance(attribute, str)
+                          else attribute)
+            if key.startswith('resource.'):
+                names.add(text.number(key.split('.')[1]))
+            elif key in (self.REFS_MAP, schema.ZONES_MAP) and path:
+                names.add(text.number(path[0]))
+        return frozenset(name for name in names if name is not None)
+
+    def draft(self, definitions: model.Definitions) -> stack.Stack:
+        """Parse members with the files and environment of this request."""
+        return self._parse(nested_template.build(definitions))
+
+    def draft_as_built(self, definitions: model.Definitions, template_id: int,
+                       ) -> stack.Stack:
+        """Parse members with the files and environment that built them."""
+        built_from = template.Template.load(self.context, template_id)
+        draft = stack.Stack(
+            self.context, self.name, template.Template(
+                nested_template.build(definitions).t, files=built_from.files,
+                env=built_from.env),
+            owner_id=self.resource_id or self.name, parent_resource=self.name)
+        draft.set_parent_stack(self.stack)
+        return draft
 
     def mark_settled(self, settled: bool) -> None:
         self.data_set(_SETTLED_KEY, str(self.stack.t.id) if settled else '')
@@ -66,7 +98,7 @@ class Group(resource_group.ResourceGroup):
         if not plan.target.members:
             return
         try:
-            nested = self._parse(nested_template.build(plan.samples()))
+            nested = self.draft(plan.samples())
             nested.strict_validate = False
             nested.validate()
         except Exception as error:

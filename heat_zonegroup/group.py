@@ -1,13 +1,15 @@
 """The resource type, which hands each of Heat's calls to its module."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Optional
 
-from heat.engine import scheduler, support
+from heat.common import exception
+from heat.engine import attributes, resource, scheduler, support
 
 from . import (
     base,
     group_attributes,
+    lease,
     preview,
     scaling,
     schema,
@@ -15,7 +17,7 @@ from . import (
     updating,
     validation,
 )
-from .planning import change
+from .planning import change, request, text
 
 _CHECK_BEGUN_KEY = 'check_begun'
 
@@ -91,22 +93,59 @@ class ZonedResourceGroup(base.Group):
         members = updating.adopted_template(self, resource_data or {})
         self.adopt_members(members, resource_data)
 
-    def handle_check(self) -> None:
+    def _after_scaling(self, begin: Callable[[], None],
+                       is_complete: Callable[[], bool],
+                       ) -> scheduler.TaskRunner:
+        """Start one of Heat's own actions once no scaling is under way."""
+
+        def task() -> Iterator[None]:
+            while self.resource_id and (
+                    yield from lease.is_held(self.context, self.resource_id)):
+                yield
+            begin()
+            while not is_complete():
+                yield
+
+        runner = scheduler.TaskRunner(task)
+        runner.start()
+        return runner
+
+    def handle_suspend(self) -> scheduler.TaskRunner:
+        return self._after_scaling(super().handle_suspend,
+                                   super().check_suspend_complete)
+
+    def check_suspend_complete(self, runner: scheduler.TaskRunner) -> bool:
+        return bool(runner.step())
+
+    def handle_check(self) -> scheduler.TaskRunner:
         self.data_set(_CHECK_BEGUN_KEY, 'true')
-        super().handle_check()
+        return self._after_scaling(super().handle_check,
+                                   super().check_check_complete)
 
-    def check_check_complete(self, cookie: Any = None) -> bool:
-        complete: bool = super().check_check_complete(cookie)
-        if complete:
+    def check_check_complete(self, runner: scheduler.TaskRunner) -> bool:
+        if runner.step():
             self.data_delete(_CHECK_BEGUN_KEY)
-        return complete
+        return bool(runner.done())
 
-    def _needs_update(self, *args: Any, **kwargs: Any) -> bool:
+    def _needs_update(self, after: Any, before: Any, after_props: Any,
+                      *args: Any, **kwargs: Any) -> bool:
         # Unless the nested stack failed it too, Heat takes a failed check for
-        # "mark unhealthy" and replaces every member. A scaling can cause that.
+        # "mark unhealthy" and replaces every member.
         if self.resource_id and _CHECK_BEGUN_KEY in self.data():
             return True
-        return bool(super()._needs_update(*args, **kwargs))
+        try:
+            return bool(super()._needs_update(after, before, after_props,
+                                              *args, **kwargs))
+        except resource.UpdateReplace:
+            guarded = request.protected(after_props['protected_members'],
+                                        ).intersection(self.layout().members)
+            if guarded:
+                raise exception.ResourceFailure(exception.Error(
+                    'The group is marked unhealthy, which would replace all '
+                    'its members, but protected_members holds '
+                    f'{text.members(guarded)}. Reset the mark, or lift the '
+                    'protection.'), self, self.UPDATE) from None
+            raise
 
     def adjust(self, adjustment: float, adjustment_type: str,
                min_adjustment_step: Optional[int] = None,
@@ -126,6 +165,13 @@ class ZonedResourceGroup(base.Group):
     def get_attribute(self, key: str, *path: Any) -> Any:
         if key in group_attributes.NAMES:
             return group_attributes.resolve(self, key, path)
+        if key == self.REFS_MAP and path:
+            return attributes.select_from_attribute(
+                self.get_attribute(key),
+                (group_attributes.member_key(path[0]), *path[1:]))
+        if key.startswith('resource.'):
+            prefix, name, *rest = key.split('.', 2)
+            key = '.'.join([prefix, group_attributes.member_key(name), *rest])
         return super().get_attribute(key, *path)
 
     def _resolve_attribute(self, name: str) -> Any:

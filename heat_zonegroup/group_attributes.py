@@ -8,6 +8,7 @@ from heat.common import exception
 from heat.engine import attributes
 
 from . import base, schema
+from .planning import text
 
 ABOUT_THE_LAYOUT = schema.MEMBER_NAMES, schema.ZONES_MAP, schema.CURRENT_SIZE
 NAMES = (*ABOUT_THE_LAYOUT, schema.REFS_BY_ZONE, schema.ATTRIBUTES_BY_ZONE)
@@ -30,10 +31,18 @@ def resolve(group: base.Group, key: str, path: tuple[Any, ...]) -> Any:
         value = zones
     else:
         value = len(zones)
-    if isinstance(value, Mapping) and path:
-        # YAML reads a member's name, and some zones', as a number.
+    if key == schema.ZONES_MAP and path:
+        path = (member_key(path[0]), *path[1:])
+    elif isinstance(value, Mapping) and path:
+        # YAML reads some zones' names as numbers.
         path = (str(path[0]), *path[1:])
     return attributes.select_from_attribute(value, path)
+
+
+def member_key(name: Any) -> str:
+    """Return a member's name, which may be given as a number or padded."""
+    number = text.number(name)
+    return str(name if number is None else number)
 
 
 def _by_zone(zones: Mapping[str, Any], by_name: Mapping[str, Any],

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from heat.engine import function, properties
+from heat.engine import function, parameters, properties, resource
 from heat.engine.hot import functions as hot_functions
 
 from . import schema
-from .planning import model
+from .planning import model, text
 
 # Null means an empty list or append mode here, which removes nobody.
 _MAY_BE_NULL = 'removal_policies', 'removal_policies_mode'
@@ -25,10 +25,10 @@ class Inputs(NamedTuple):
     unknown_in_members: frozenset[str] = frozenset()
 
 
-def at_run_time(group_properties: properties.Properties) -> Inputs:
+def at_run_time(group: resource.Resource) -> Inputs:
     """Return the values for a create, an update or a signal."""
-    data = group_properties.data
-    values = _complete(function.resolve(data), group_properties.context)
+    data = group.properties.data
+    values = _complete(function.resolve(data), group)
     for key, snippet in _settings(data, values, _zone_map_matters(values)):
         # Falling back on a default could delete or move most of the group.
         if key not in _MAY_BE_NULL and _has_null_attribute(snippet):
@@ -38,8 +38,7 @@ def at_run_time(group_properties: properties.Properties) -> Inputs:
     return Inputs(values)
 
 
-def at_validation(group_properties: properties.Properties, strict: bool,
-                  ) -> Inputs:
+def at_validation(group: resource.Resource, strict: bool) -> Inputs:
     """Return the values known before the stack's resources are touched."""
 
     def is_unknown(call: function.Function) -> bool:
@@ -48,10 +47,10 @@ def at_validation(group_properties: properties.Properties, strict: bool,
         # A parent passes the values that it does not know yet as blanks.
         return not strict and _has_blank(call.result())
 
-    data = group_properties.data
+    data = group.properties.data
     values = _complete(function.resolve({
         key: _without(snippet, _fails if key in _FOR_MEMBERS else is_unknown)
-        for key, snippet in data.items()}), group_properties.context)
+        for key, snippet in data.items()}), group)
 
     in_members: set[str] = set()
     for snippet in _member_properties(data):
@@ -69,15 +68,36 @@ def at_validation(group_properties: properties.Properties, strict: bool,
         frozenset(in_members))
 
 
-def _complete(resolved: Mapping[str, Any], context: Any) -> dict[str, Any]:
+def _complete(resolved: Mapping[str, Any], group: resource.Resource,
+              ) -> dict[str, Any]:
     """Check and convert the values, and fill in the defaults."""
     given = {key: value for key, value in resolved.items()
              if value is not None}
     given.setdefault('resource_def', {'type': None})
-    checked = properties.Properties(schema.PROPERTIES, given, context=context,
-                                    section='properties')
+    checked = properties.Properties(schema.PROPERTIES, given,
+                                    context=group.context, section='properties')
     checked.validate()
-    return {**checked, 'count': checked['count'] if 'count' in given else None}
+    values = {**checked,
+              'count': checked['count'] if 'count' in given else None}
+    # A signal has only stored values, so the template is read afresh.
+    written = group.t.properties(schema.PROPERTIES).data
+    typed = [parameter.value() for parameter
+             in group.stack.parameters.params.values()
+             if isinstance(parameter, parameters.CommaDelimitedListParam)
+             and parameter.has_value()]
+    for key in _FOR_MEMBERS if typed else ():
+        values[key] = _mark_typed(values[key], _within(written, key), typed)
+    return values
+
+
+def _mark_typed(value: Any, snippet: Any, typed: list[list[str]]) -> Any:
+    """Mark the lists that come from comma_delimited_list parameters."""
+    if isinstance(value, Mapping):
+        return {key: _mark_typed(child, _within(snippet, key), typed)
+                for key, child in value.items()}
+    if isinstance(snippet, function.Function) and value in typed:
+        return text.Typed(value)
+    return value
 
 
 def _zone_map_matters(values: Mapping[str, Any]) -> bool:

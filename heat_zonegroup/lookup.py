@@ -18,6 +18,14 @@ def resource_record(context: Any, stack_id: str, name: str,
         context, stack_id, {'name': name}).get(name)
 
 
+def is_being_changed(group: resource.Resource) -> bool:
+    """Return whether a stack operation is updating or deleting the group."""
+    record = db.Resource.get_obj(group.context, group.id, refresh=True,
+                                 fields=('action', 'status'))
+    return (record.action in (group.UPDATE, group.DELETE)
+            and record.status != group.COMPLETE)
+
+
 def root_record(group: resource.Resource) -> stack_object.Stack:
     return stack_record(group.context, group.stack.root_stack_id())
 
@@ -33,15 +41,16 @@ def live_stack_id(draft: stack.Stack) -> Optional[str]:
     """Return the ID of the stack that a validation or dry run would update.
 
     Heat builds such a draft without an ID. One that it cloned from a live
-    stack has that stack's name and traversal; one that it parsed from a
-    nested template is known only by its place in its parent.
+    stack has that stack's traversal, and its ID in a pseudo parameter; one
+    that it parsed from a nested template is known only by its place in its
+    parent.
     """
     if draft.id is not None:
         return str(draft.id)
     if draft.current_traversal is not None:
-        record = stack_object.Stack.get_by_name_and_owner_id(
-            draft.context, draft.name, draft.owner_id)
-        return record and record.id
+        # An ID in a HOT template, and an ARN in a CloudFormation one.
+        reference: str = draft.parameters[draft.parameters.PARAM_STACK_ID]
+        return reference.rpartition('/')[2]
     # Heat sets convergence on a stack that it is about to create.
     if draft.convergence or draft.parent_resource is None:
         return None

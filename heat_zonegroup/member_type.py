@@ -107,7 +107,10 @@ def _looks_up(schema: properties.Schema) -> bool:
 
 
 def _values_to_check(plan: change.Change) -> Iterator[tuple[str, str, Any]]:
-    """Yield (property, description, value), the members' own values first."""
+    """Yield (property, description, value), the members' own values first.
+
+    An entry that no member uses is left out, so it can be a placeholder.
+    """
     member_recipe = plan.asked.recipe
     special = {zone: _not_shared(member_recipe, zone)
                for zone in (None, *member_recipe.overrides)}
@@ -118,12 +121,14 @@ def _values_to_check(plan: change.Change) -> Iterator[tuple[str, str, Any]]:
             yield (key, f'the value for member {member.name} in {value.where}',
                    member_recipe.substitute(entry, member))
 
-    distinct = {value.where: (key, value) for in_zone in special.values()
-                for key, value in in_zone.items()}
-    for key, value in distinct.values():
-        for where, entry in value.labelled_entries().items():
-            if not member_recipe.has_variables(entry):
-                yield key, where, entry
+    # A zone's own values are checked even before it has members.
+    for zone in member_recipe.overrides:
+        anyone = model.Member(member_recipe.start_index, zone,
+                              member_recipe.start_index)
+        for key, value in special[zone].items():
+            if isinstance(value, values.SharedValue):
+                yield (key, value.where,
+                       member_recipe.substitute(value.value, anyone))
 
 
 def _not_shared(member_recipe: recipe.Recipe, zone: Any,

@@ -1,10 +1,11 @@
 """Ask Nova which zones there are."""
 
 import functools
+from typing import Any, Optional
 
 from heat.engine import resource
 
-from .planning import change, model, text
+from .planning import change, model, request, text
 
 
 class Zones:
@@ -25,24 +26,48 @@ class Zones:
                 f'was changed: {error}') from error
         return {z.zoneName: bool(z.zoneState['available']) for z in zones}
 
+    def unavailable(self, asked: request.Request) -> frozenset[str]:
+        """Return the listed zones in which Nova would refuse a server."""
+        return frozenset(zone for zone in asked.zones.listed
+                         if self._refuses(_real_zone(asked, zone)))
+
     def check_servers(self, plan: change.Change) -> None:
-        """Refuse zones that Nova does not know, for members that are servers.
+        """Refuse a zone that Nova never had, or an arrival that it rejects.
 
-        A zone that has vanished is let pass while it only keeps its members.
+        A cell that is down drops its zones from the listing, so one that the
+        group has used is taken to be unavailable, not misspelt.
         """
-        member_recipe = plan.asked.recipe
-        if member_recipe.zone_property != 'availability_zone':
-            return
-        occupied = {member.zone for member in plan.target.members.values()}
-        wanted = [plan.definition(member).get('properties', {}).get(
-            'availability_zone') for member in plan.arrivals()]
-        wanted += (member_recipe.real_zone(member_recipe.start_index, zone)
-                   for zone in set(plan.asked.zones.listed) - occupied)
-
-        # Nova also takes the form ZONE:HOST.
-        names = {zone.partition(':')[0] for zone in wanted
-                 if isinstance(zone, str)} - {''}
-        if unknown := sorted(n for n in names if n not in self.availability):
+        current = plan.current
+        known = {*(member.zone for member in current.members.values()),
+                 *current.last_zones.values(),
+                 *request.zones_listed_in(plan.observed.last_properties)}
+        fresh = {_real_zone(plan.asked, zone)
+                 for zone in plan.asked.zones.listed if zone not in known}
+        wanted = {member: _checked(plan.definition(member).get(
+            'properties', {}).get('availability_zone'))
+            for member in plan.arrivals()}
+        fresh.update(zone for m, zone in wanted.items() if m.zone not in known)
+        if unknown := sorted(zone for zone in fresh
+                             if zone and zone not in self.availability):
             raise model.PlanError(
                 f'Nova has no availability zone named {text.listing(unknown)}'
                 f'. Its zones are: {", ".join(sorted(self.availability))}.')
+
+        if stuck := [m for m, zone in wanted.items() if self._refuses(zone)]:
+            zones = text.listing(sorted({str(m.zone) for m in stuck}))
+            raise model.PlanError(
+                f'{zones} is not available in Nova, so it cannot take '
+                f'{text.members(m.name for m in stuck)}. Set zone_failover, '
+                'unlist the zone, or wait for it to return.')
+
+    def _refuses(self, zone: Optional[str]) -> bool:
+        return zone is not None and not self.availability.get(zone)
+
+
+def _real_zone(asked: request.Request, zone: str) -> Optional[str]:
+    return _checked(asked.recipe.real_zone(asked.start_index, zone))
+
+
+def _checked(zone: Any) -> Optional[str]:
+    """Return a zone if Nova checks it, which it does not in ZONE:HOST."""
+    return zone if isinstance(zone, str) and zone and ':' not in zone else None

@@ -1,14 +1,13 @@
 """Carry out a change, one update of the nested stack after another."""
 
 from collections.abc import Callable, Generator, Iterator
-import functools
 from typing import Optional
 
 from heat.common import exception, service_utils, timeutils
 from heat.objects import resource as db
 from oslo_log import log as logging
 
-from . import base, live, lookup, nested_template, proposal, stock
+from . import base, live, lookup, nested_template, proposal, records, stock
 from .planning import change, model, report, request, state
 
 LOG = logging.getLogger(__name__)
@@ -16,58 +15,77 @@ LOG = logging.getLogger(__name__)
 SIGNAL = 'SIGNAL'
 
 Task = Iterator[None]
-Decide = Callable[[live.Group, request.Request], change.Change]
+
+
+def read_when_idle(group: base.Group, zone_property: str,
+                   is_overtaken: Callable[[], bool],
+                   ) -> Generator[None, None, live.Group]:
+    """A task that returns the live group once no member is changing.
+
+    A plan made earlier could replace a member that is about to succeed.
+    """
+    dead: set[str] = set()
+
+    def busy() -> bool:
+        # An engine may die at any time, but none comes back under its ID.
+        for engine in records.locking_engines(group.context,
+                                              group.resource_id):
+            if engine not in dead and service_utils.engine_alive(group.context,
+                                                                 engine):
+                return True
+            dead.add(engine)
+        return False
+
+    nested = group.resource_id and lookup.stack_record(group.context,
+                                                       group.resource_id)
+    while nested and nested.status != group.COMPLETE:
+        if nested.status == group.IN_PROGRESS and nested.action in (
+                group.CREATE, group.UPDATE):
+            group.cancel_members()
+        elif not busy():
+            # A member between two of Heat's attempts to create it holds
+            # no lock. Purging its record ends the attempts.
+            db.Resource.purge_deleted(group.context, nested.id)
+            if not busy():
+                break
+        yield
+        _stop_if(is_overtaken)
+        nested = lookup.stack_record(group.context, nested.id)
+    return group.read_live(zone_property)
+
+
+def _stop_if(is_overtaken: Callable[[], bool]) -> None:
+    # Heat cancels only the nested update in flight, not those to come.
+    if is_overtaken():
+        raise exception.Error(
+            'Stopped, because the stack operation was cancelled, failed '
+            'or was overtaken by another.')
 
 
 class Operation:
     """A create, an update or a scaling of a group, as a scheduler task."""
 
     def __init__(self, group: base.Group, wanted: proposal.Proposal,
-                 action: str) -> None:
+                 action: str, is_overtaken: Callable[[], bool]) -> None:
         self._group = group
         self._wanted = wanted
         self._action = action
+        self._is_overtaken = is_overtaken
 
     def read_when_idle(self) -> Generator[None, None, live.Group]:
-        """A task that returns the live group once no member is changing.
+        return read_when_idle(self._group,
+                              self._wanted.asked.recipe.zone_property,
+                              self._is_overtaken)
 
-        A plan made earlier could replace a member that is about to succeed.
-        """
-        group = self._group
-        alive = functools.cache(functools.partial(service_utils.engine_alive,
-                                                  group.context))
-
-        def busy() -> bool:
-            return any(record.engine_id and alive(record.engine_id) for record
-                       in live.records(group.context, group.resource_id))
-
-        nested = group.resource_id and lookup.stack_record(group.context,
-                                                           group.resource_id)
-        while nested and nested.status != group.COMPLETE:
-            if nested.status == group.IN_PROGRESS and nested.action in (
-                    group.CREATE, group.UPDATE):
-                group.cancel_members()
-            elif not busy():
-                # A member between two of Heat's attempts to create it holds
-                # no lock. Purging its record ends the attempts.
-                db.Resource.purge_deleted(group.context, nested.id)
-                if not busy():
-                    break
-            yield
-            self._stop_if_overtaken()
-            nested = lookup.stack_record(group.context, nested.id)
-        return live.read(group.context, group.resource_id, group.data(),
-                         self._wanted.asked.recipe.zone_property)
-
-    def run(self, current: live.Group, decide: Decide,
+    def run(self, current: live.Group, decide: proposal.Decide,
             undo: Optional[state.Undo]) -> Task:
         """Apply what decide() returns, again after each zone failover."""
         asked = self._wanted.asked
-        plan = decide(current, asked)
+        plan = self._wanted.decide_with_nova(current, asked, decide)
         self._wanted.check_values(plan)
         if plan.redefined or any(True for _ in plan.arrivals()):
             self._group.validate_members(plan)
-        self._wanted.check_zones(plan)
+        self._wanted.check_volumes(plan, current)
         for notice in report.notices(plan):
             self._announce(notice)
 
@@ -78,12 +96,12 @@ class Operation:
             except exception.ResourceFailure as failure:
                 if not asked.failover:
                     raise
-                self._stop_if_overtaken()
+                _stop_if(self._is_overtaken)
                 current = yield from self.read_when_idle()
                 plan = self._fail_over(plan.asked, current, decide, failure)
 
     def _fail_over(self, asked: request.Request, current: live.Group,
-                   decide: Decide, failure: exception.ResourceFailure,
+                   decide: proposal.Decide, failure: exception.ResourceFailure,
                    ) -> change.Change:
         """Return a plan without the failed zones, or raise the failure."""
         members = current.layout.members
@@ -93,7 +111,8 @@ class Operation:
                 m.health is model.Health.UNBUILT for m in failed):
             raise failure
         try:
-            plan = decide(current, asked.after_failure_in(zones))
+            plan = self._wanted.decide(current, asked.after_failure_in(zones),
+                                       decide)
         except model.PlanError as error:
             self._announce(f'Zone failover gives up: {error}')
             raise failure from None
@@ -118,7 +137,7 @@ class Operation:
         for number, (step, stage) in enumerate(zip(steps, stages), 1):
             if number > 1:
                 yield from self._pause(pause)
-            if message := report.step(plan, step, number, len(steps)):
+            for message in report.step(plan, step, number, len(steps)):
                 self._announce(message)
             if number == 1:
                 _discard_unwanted_replacements(group, current,
@@ -132,17 +151,10 @@ class Operation:
 
     def _pause(self, seconds: float) -> Task:
         duration = timeutils.Duration(seconds)
-        self._stop_if_overtaken()
+        _stop_if(self._is_overtaken)
         while seconds and not duration.expired():
             yield
-            self._stop_if_overtaken()
-
-    def _stop_if_overtaken(self) -> None:
-        # Heat cancels only the nested update in flight, not those to come.
-        if lookup.is_overtaken(self._group):
-            raise exception.Error(
-                'Stopped, because the stack operation was cancelled, failed '
-                'or was overtaken by another.')
+            _stop_if(self._is_overtaken)
 
     def _announce(self, message: str) -> None:
         LOG.info('%s: %r', self._group, message)
@@ -157,8 +169,8 @@ def _discard_unwanted_replacements(group: base.Group,
     Heat prefers the newer of the two unless it has failed, and would delete
     the old one even when that is exactly what the template asks for.
     """
-    for name, record, definition in current.replacements:
+    for name, record_id, definition in current.replacements:
         if definition != definitions.get(name):
-            db.Resource.update_by_id(group.context, record.id, {
+            db.Resource.update_by_id(group.context, record_id, {
                 'status': group.FAILED,
                 'status_reason': 'The replacement is no longer wanted'})

@@ -11,7 +11,7 @@ from .planning import change, model
 def members(group: base.Group) -> list[Any]:
     """Attach the planned nested stack to a group, and preview it."""
     _use_live_ids(group)
-    given = inputs.at_validation(group.properties, strict=True)
+    given = inputs.at_validation(group, strict=True)
     current = group.live_counterpart(given.values['zone_property'])
     planned = _planned(group, given, current)
     template = nested_template.build(planned)
@@ -22,7 +22,8 @@ def members(group: base.Group) -> list[Any]:
         before = current.layout.members.get(name)
         return (before is not None
                 and before.health is not model.Health.UNHEALTHY
-                and current.definitions[name]['type'] == planned[name]['type'])
+                and current.observed.definitions[name]['type']
+                == planned[name]['type'])
 
     previews = group.preview_members(template, updates_in_place)
     if current.identity is None and group.stack.parent_resource is not None:
@@ -34,22 +35,21 @@ def _planned(group: base.Group, given: inputs.Inputs, current: live.Group,
              ) -> change.Definitions:
     """Return the members after the update, or as they are if it is unknown."""
     if not given.values['resource_def']['type']:
-        return current.definitions
+        return current.observed.definitions
     try:
         # Attributes are null in a dry run. Only for a group that has nothing
         # to lose may defaults stand in for them.
         wanted = proposal.Proposal(
             group, inputs.Inputs(given.values) if current.identity is None
-            else inputs.at_run_time(group.properties))
-        plan = wanted.decide(current, wanted.asked)
+            else inputs.at_run_time(group), current)
+        plan = wanted.decide_with_nova(current, wanted.asked)
     except model.PlanError:
         # A parent passes the values that it does not know yet as blanks.
         doubt = inputs.at_validation(
-            group.properties, strict=group.stack.parent_resource is None)
+            group, strict=group.stack.parent_resource is None)
         if doubt.unknown or doubt.unknown_in_members:
-            return current.definitions
+            return current.observed.definitions
         raise
-    wanted.check_zones(plan)
 
     result = {}
     for name, member in plan.target.members.items():

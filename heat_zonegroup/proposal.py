@@ -1,18 +1,28 @@
 """Gather what the planner needs to know, and check what it decides."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Optional
 
-from heat.engine import resource, stack
+from . import (
+    base,
+    config,
+    identities,
+    inputs,
+    live,
+    member_type,
+    nova,
+    volumes,
+)
+from .planning import change, model, removals, request, rollout
 
-from . import config, inputs, live, member_type, nova
-from .planning import change, model, planner, request, rollout
+Decide = Callable[[request.Request, model.Observed], change.Change]
 
 
 class Proposal:
     """What one operation asks of a group."""
 
-    def __init__(self, group: resource.Resource, given: inputs.Inputs) -> None:
+    def __init__(self, group: base.Group, given: inputs.Inputs,
+                 current: live.Group) -> None:
         check_size('count', given.values['count'])
         check_size('max_size', given.values['max_size'])
         check_size('min_size', given.values['min_size'])
@@ -26,29 +36,31 @@ class Proposal:
         discovers = request.discovery_patterns(given.values)
         self.asked = request.parse(
             given.values, self._type.summary(given.unknown_in_members),
-            self._nova.availability if discovers else model.EMPTY)
+            self._nova.availability if discovers else model.EMPTY,
+            {m.zone for m in current.layout.members.values() if m.zone},
+        )._replace(read_by_name=group.members_read_by_name())
         check_size('The size that the zones give', self.asked.stated_size())
 
-    def decide(self, group: live.Group, asked: request.Request,
-               restore: Optional[model.Layout] = None) -> change.Change:
-        unbound = planner.unbound_ids(restore or group.layout, asked)
-        return change.decide(asked, group.layout, group.definitions,
-                             self._names_by_id(group) if unbound else {},
-                             restore)
+    def decide(self, current: live.Group, asked: request.Request,
+               decide: Decide = change.decide) -> change.Change:
+        observed = current.observed
+        if current.identity is not None:
+            observed = observed._replace(matches=identities.match(
+                self._group.context, current.identity.stack_id,
+                removals.new_entries(observed, asked)))
+        return decide(asked, observed)
 
-    def _names_by_id(self, group: live.Group) -> dict[str, int]:
-        if group.identity is None:
-            return {}
-        context = self._group.context
-        nested = stack.Stack.load(context, group.identity.stack_id)
-        names = {str(member.FnGetRefId()): int(name)
-                 for name, member in nested.items()}
-        # Heat shows only the newest resource of a member being replaced.
-        replaced = {replacement.name for replacement in group.replacements}
-        names.update((record.physical_resource_id, int(record.name))
-                     for record in live.records(context, nested.id)
-                     if int(record.name) in replaced)
-        return names
+    def decide_with_nova(self, current: live.Group, asked: request.Request,
+                         decide: Decide = change.decide) -> change.Change:
+        """Decide, and again if Nova is without some of the servers' zones."""
+        plan = self.decide(current, asked, decide)
+        if not (self._type.is_server and plan.target.members
+                and asked.recipe.zone_property == 'availability_zone'):
+            return plan
+        if plan.builds_anyone() and (down := self._nova.unavailable(asked)):
+            plan = self.decide(current, asked.with_zones_down(down), decide)
+        self._nova.check_servers(plan)
+        return plan
 
     def check_values(self, plan: change.Change, with_constraints: bool = True,
                      with_lookups: bool = True) -> None:
@@ -56,9 +68,21 @@ class Proposal:
             self._type.check_inner_group(plan)
             self._type.check_values(plan, with_constraints, with_lookups)
 
-    def check_zones(self, plan: change.Change) -> None:
-        if self._type.is_server and plan.target.members:
-            self._nova.check_servers(plan)
+    def check_volumes(self, plan: change.Change, current: live.Group) -> None:
+        if plan.asked.discard_volumes:
+            return
+        for name in plan.moves_with_data():
+            if lost := volumes.first_lost(
+                    self._group.draft_as_built(
+                        {name: plan.observed.definitions[name]},
+                        current.template_ids[name]),
+                    self._group.draft({name: plan.redefined[name]})):
+                raise model.PlanError(
+                    f'Moving member {name} ({plan.causes[name].value}) would '
+                    f'delete the volume of resource {lost}. Add the member to '
+                    'protected_members, give that resource a deletion_policy '
+                    'that keeps its data in an earlier update, or set '
+                    'discard_volumes_on_move.')
 
 
 def check_size(what: str, size: Optional[int]) -> None:
@@ -72,8 +96,6 @@ def check_size(what: str, size: Optional[int]) -> None:
 def batch_policy(update_policy: Mapping[str, Any], plan: change.Change,
                  creating: bool) -> Optional[rollout.Policy]:
     """Return the part of the update_policy that applies to a change."""
-    if creating:
-        settings = update_policy['batch_create']
-    else:
-        settings = plan.is_rollout() and update_policy['rolling_update']
-    return rollout.Policy(**settings) if settings else None
+    settings = update_policy['batch_create' if creating else 'rolling_update']
+    policy = rollout.Policy(**settings) if settings else None
+    return policy if policy and (creating or plan.is_rollout(policy)) else None

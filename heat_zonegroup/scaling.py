@@ -1,5 +1,7 @@
 """Resize a group when an OS::Heat::ScalingPolicy signals it."""
 
+from collections.abc import Callable
+import functools
 import json
 from typing import Any, NamedTuple, Optional
 
@@ -8,7 +10,7 @@ from heat.engine import resource, scheduler, stack, template
 from heat.objects import resource as db
 from heat.scaling import cooldown, scalingutil
 
-from . import base, inputs, lease, live, lookup, operation, proposal
+from . import base, inputs, lease, lookup, operation, proposal
 from .planning import change, model, request
 
 
@@ -53,9 +55,15 @@ def adjust(signalled: base.Group, adjustment: Adjustment) -> None:
         group = _as_last_applied(parent, signalled) if ours else None
         if group is None:
             raise resource.NoActionRequired(signalled.name, 'it is busy')
+
+        def is_overtaken() -> bool:
+            # Any other stack action waits for the lease.
+            return bool(ours and ours.is_lost()
+                        ) or lookup.is_being_changed(signalled)
+
         try:
             with group.frozen_properties():
-                scheduler.TaskRunner(_scale, group, adjustment)(
+                scheduler.TaskRunner(_scale, group, adjustment, is_overtaken)(
                     timeout=parent.timeout_secs())
         except resource.NoActionRequired:
             raise
@@ -94,32 +102,32 @@ def _as_last_applied(parent: stack.Stack, signalled: base.Group,
     return group if type(group) is type(signalled) else None
 
 
-def _scale(group: base.Group, adjustment: Adjustment) -> operation.Task:
-    wanted = proposal.Proposal(group, inputs.at_run_time(group.properties))
-    asked = wanted.asked
-    if asked.max_size is None:
+def _scale(group: base.Group, adjustment: Adjustment,
+           is_overtaken: Callable[[], bool]) -> operation.Task:
+    given = inputs.at_run_time(group)
+    if given.values['max_size'] is None:
         raise model.PlanError(
             'A scaling policy needs this group to have a max_size.')
     if not group.is_settled():
         raise model.PlanError(
             "The group's last update failed, or it was adopted. Update the "
             'stack first.')
-    work = operation.Operation(group, wanted, operation.SIGNAL)
-    current = yield from work.read_when_idle()
+    current = yield from operation.read_when_idle(
+        group, given.values['zone_property'].strip(), is_overtaken)
+    wanted = proposal.Proposal(group, given, current)
+    work = operation.Operation(group, wanted, operation.SIGNAL, is_overtaken)
 
-    capacity, size = _capacities(current.layout, asked, adjustment)
+    capacity, size = _capacities(current.layout, wanted.asked, adjustment)
     if size == capacity:
         raise resource.NoActionRequired(group.name, 'no change in capacity')
     timer = _Cooldown(group)
     timer._check_scaling_allowed(adjustment.cooldown)
 
-    def decide(now: live.Group, wish: request.Request) -> change.Change:
-        return change.resize(wish, now.layout, now.definitions, size)
-
     try:
-        yield from work.run(current, decide, undo=None)
+        yield from work.run(
+            current, functools.partial(change.resize, size=size), undo=None)
     except exception.ResourceFailure:
-        if not lookup.is_overtaken(group):
+        if not is_overtaken():
             yield from _drop_unbuilt(work)
         raise
     timer._finished_scaling(adjustment.cooldown,
@@ -131,13 +139,9 @@ def _scale(group: base.Group, adjustment: Adjustment) -> operation.Task:
 def _drop_unbuilt(work: operation.Operation) -> operation.Task:
     """Spare later updates the members that may never be built."""
     current = yield from work.read_when_idle()
-
-    def decide(now: live.Group, wish: request.Request) -> change.Change:
-        return change.drop_unbuilt(wish, now.layout, now.definitions)
-
     if any(member.health is model.Health.UNBUILT
            for member in current.layout.members.values()):
-        yield from work.run(current, decide, undo=None)
+        yield from work.run(current, change.drop_unbuilt, undo=None)
 
 
 def _capacities(layout: model.Layout, asked: request.Request,

@@ -43,6 +43,17 @@ def _inherited(key: str, description: str) -> properties.Schema:
     return schema
 
 
+def _removal_policies() -> properties.Schema:
+    """Return the stock schema, with comma-separated text allowed."""
+    schema = copy.deepcopy(_Stock.properties_schema['removal_policies'])
+    entries = schema.schema.value.schema['resource_list']
+    entries.allow_conversion = True
+    entries.description = (
+        'The members to remove, each by its name, its ID, an ID that it had '
+        'before a replacement, or the ID or name of a server in it.')
+    return schema
+
+
 OWN_PROPERTIES = {
     'availability_zones': _property(
         _Schema.LIST,
@@ -98,8 +109,8 @@ OWN_PROPERTIES = {
         request.HIGHEST_INDEX, AllowedValues(request.SCALE_DOWN_ORDERS)),
     'protected_members': _property(
         _Schema.LIST,
-        'Names of members that are never picked for scale-down or a move. '
-        'Only removal_policies overrides this.',
+        'Names of members that are never picked for scale-down, moved, or '
+        'replaced with the whole group. Only removal_policies overrides this.',
         []),
     'rebalance': _property(
         _Schema.STRING,
@@ -108,6 +119,11 @@ OWN_PROPERTIES = {
         'the name but replaces a server. Moves follow rolling_update, or '
         'else go one at a time.',
         request.NONE, AllowedValues(request.REBALANCE_MODES)),
+    'discard_volumes_on_move': _property(
+        _Schema.BOOLEAN,
+        "Allow a move that deletes a member's volume. Otherwise it is "
+        "refused, unless the volume's deletion_policy keeps its data.",
+        False),
     'zone_failover': _property(
         _Schema.BOOLEAN,
         'Retry a new member that fails to create in another zone, within the '
@@ -145,6 +161,7 @@ PROPERTIES = {
         'The definition of the members. Where a property takes a string, a '
         'number or a boolean, a list gives each member the next entry, '
         'repeating, and a map gives each the entry under its name.'),
+    'removal_policies': _removal_policies(),
     **OWN_PROPERTIES,
 }
 

@@ -1,6 +1,7 @@
 """Create, update, roll back or adopt a group for a stack operation."""
 
 from collections.abc import Mapping
+import functools
 from typing import Any
 
 from heat.common import exception
@@ -16,7 +17,7 @@ from . import (
     operation,
     proposal,
 )
-from .planning import change, model, placement, request, state
+from .planning import change, model, placement, state
 
 
 def converge(group: base.Group) -> operation.Task:
@@ -24,15 +25,18 @@ def converge(group: base.Group) -> operation.Task:
     if not group.stack.convergence:
         raise exception.NotSupported(
             feature='A zoned group in a stack of the legacy engine')
-    wanted = proposal.Proposal(group, inputs.at_run_time(group.properties))
-    work = operation.Operation(group, wanted, group.action)
+    given = inputs.at_run_time(group)
+    is_overtaken = functools.partial(lookup.is_overtaken, group)
 
     # No scaling can begin now that the group is in progress, and one that is
     # under way ends when its update of the nested stack does.
     while group.resource_id and (
             yield from lease.is_held(group.context, group.resource_id)):
         group.cancel_members()
-    current = yield from work.read_when_idle()
+    current = yield from operation.read_when_idle(
+        group, given.values['zone_property'].strip(), is_overtaken)
+    wanted = proposal.Proposal(group, given, current)
+    work = operation.Operation(group, wanted, group.action, is_overtaken)
     group.mark_settled(False)
 
     # An update of the root stack is known by its template, which becomes the
@@ -45,13 +49,10 @@ def converge(group: base.Group) -> operation.Task:
     if current.undo and current.undo.update == undo.update:
         undo = current.undo
 
-    def restore(now: live.Group, asked: request.Request) -> change.Change:
-        return wanted.decide(now, asked._replace(rebalance=request.NONE),
-                             undo.layout)
-
+    restore = functools.partial(change.roll_back, before=undo.layout)
     yield from work.run(
         current,
-        restore if rolling_back and undo is current.undo else wanted.decide,
+        restore if rolling_back and undo is current.undo else change.decide,
         undo if current.identity else None)
     group.mark_settled(True)
 
@@ -59,12 +60,13 @@ def converge(group: base.Group) -> operation.Task:
 def adopted_template(group: base.Group, data: Mapping[str, Any],
                      ) -> template.Template:
     """Return the nested template for exactly the members in adopt data."""
-    given = inputs.at_run_time(group.properties)
+    given = inputs.at_run_time(group)
     adopted = live.from_adopt_data(data, given.values['zone_property'])
     layout, definitions = adopted.layout, adopted.definitions
     if layout.members and not definitions:
         # Data written by hand says who the members are, but not where.
-        member_recipe = proposal.Proposal(group, given).asked.recipe
+        member_recipe = proposal.Proposal(group, given,
+                                          live.Group()).asked.recipe
         member_recipe.check_covered(layout.members.values())
         members = placement.number_within_zones(
             (m._replace(zone=member_recipe.pin(m.name))

@@ -15,7 +15,7 @@ from .planning import change, model, request
 _HARMLESS_IF_UNKNOWN = frozenset({
     'count', 'removal_policies', 'removal_policies_mode', 'protected_members',
     'scale_down_order', 'rebalance', 'zone_failover', 'min_zones', 'min_size',
-    'max_size'})
+    'max_size', 'discard_volumes_on_move'})
 
 
 @contextlib.contextmanager
@@ -32,7 +32,7 @@ def reported_by(group: base.Group) -> Iterator[None]:
 def validate(group: base.Group) -> Optional[change.Change]:
     """Check a request, and return a plan whose members can be validated."""
     strict = group.stack.strict_validate
-    given = inputs.at_validation(group.properties, strict)
+    given = inputs.at_validation(group, strict)
     for key in 'count', 'max_size':
         proposal.check_size(key, given.values[key])
     if given.values['max_size'] is None and 'max_size' not in given.unknown:
@@ -51,7 +51,7 @@ def validate(group: base.Group) -> Optional[change.Change]:
 
     current = group.live_counterpart(given.values['zone_property'])
     try:
-        wanted = proposal.Proposal(group, given)
+        wanted = proposal.Proposal(group, given, current)
         plan = wanted.decide(current, wanted.asked)
         # A name may be that of something that the stack has yet to create.
         wanted.check_values(
@@ -59,6 +59,7 @@ def validate(group: base.Group) -> Optional[change.Change]:
             with_lookups=not group.t.required_resource_names())
         if not given.unknown_in_members:
             _check_steps(group, plan, current)
+            wanted.check_volumes(plan, current)
     except model.PlanError:
         if unknown:
             # The defaults that stand in may be to blame. The operation

@@ -9,8 +9,8 @@ from collections.abc import Set
 from . import model, recipe, text
 
 
-def definition(member_recipe: recipe.Recipe, old: recipe.Definition,
-               wanted: Set[str], restoring: bool) -> recipe.Definition:
+def definition(member_recipe: recipe.Recipe, old: model.Definition,
+               wanted: Set[str], restoring: bool) -> model.Definition:
     """Return an old definition that the new file accepts, or refuse.
 
     wanted names the properties that the member will end up with.

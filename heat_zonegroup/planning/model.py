@@ -8,6 +8,10 @@ from typing import Any, NamedTuple, Optional
 
 EMPTY: Mapping[Any, Any] = types.MappingProxyType({})
 
+# A member's entry in the nested template.
+Definition = dict[str, Any]
+Definitions = Mapping[int, Definition]
+
 
 class PlanError(Exception):
     """A request cannot be met. The message holds no property values."""
@@ -18,6 +22,37 @@ class Health(enum.Enum):
     UNBUILT = 'has never finished creating'
     FAILED = 'failed after it was built'
     UNHEALTHY = 'was marked for replacement'
+
+
+class Cause(enum.Enum):
+    """Why a member is deleted, moved or changed, as its event says it."""
+
+    NAMED = 'named in removal_policies'
+    BELOW_START_INDEX = 'below start_index'
+    LEFT_ZONE_MAP = 'dropped from the zone map'
+    UNFINISHED_REMOVAL = 'its removal had begun'
+    TEMPORARY = 'no longer needed for min_in_service'
+    NEVER_BUILT = 'could not be created'
+
+    SHRINK_ENTRY_GONE = 'the size fell: its entry has left a list or map'
+    SHRINK_NOT_WORKING = 'the size fell: not working'
+    SHRINK_UNLISTED = 'the size fell: not in a listed zone'
+    SHRINK_ZONE_COUNT = "the size fell: above its zone's count"
+    SHRINK_FULLEST = 'the size fell: in the fullest zone'
+    SHRINK_ORDER = 'the size fell: first by scale_down_order'
+
+    MOVE_PINNED = 'the template pins it there'
+    MOVE_FAILOVER = 'zone_failover'
+    MOVE_UNLISTED = 'zone no longer listed'
+    MOVE_ZONE_COUNT = 'zone count'
+    MOVE_BALANCE = 'restoring balance'
+
+    REDEFINED = 'definition changed'
+    BROKEN = 'broken'
+    ROLLBACK = 'rollback'
+
+
+Causes = Mapping[int, Cause]
 
 
 class Member(NamedTuple):
@@ -48,6 +83,26 @@ class Layout(NamedTuple):
     size: Optional[int] = None
     # The zones whose members were given properties of their own.
     customised: frozenset[str] = frozenset()
+    # The zone of each name that has left, in case it returns.
+    last_zones: Mapping[int, str] = EMPTY
+    # The length of each per-member list, by its path in the properties.
+    list_lengths: Mapping[str, int] = EMPTY
+
+
+class Observed(NamedTuple):
+    """A group as it stands, which is all that a plan starts from."""
+
+    layout: Layout = Layout()
+    definitions: Definitions = EMPTY
+    # Former members that Heat has yet to finish deleting.
+    remnants: frozenset[int] = frozenset()
+    # The group's own properties when an operation last succeeded.
+    last_properties: Mapping[str, Any] = EMPTY
+    # The members that each new entry of removal_policies identifies.
+    matches: Mapping[str, frozenset[int]] = EMPTY
+
+    def properties_of(self, name: int) -> Mapping[str, Any]:
+        return self.definitions.get(name, EMPTY).get('properties') or EMPTY
 
 
 def free_numbers(start: int, *taken: Iterable[Optional[int]]) -> Iterator[int]:

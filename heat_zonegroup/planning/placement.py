@@ -8,100 +8,127 @@ from typing import Optional
 
 from . import balance, departures, model, request, spread, text, tree
 
+_Cause = model.Cause
+
 
 def place(kept: Sequence[model.Member], new_names: Sequence[int],
-          asked: request.Request) -> dict[int, Optional[str]]:
-    """Return the zone of each new member and of each that must move."""
-    pin = asked.recipe.pin
+          asked: request.Request, last_zones: Mapping[int, str],
+          ) -> tuple[dict[int, Optional[str]], dict[int, model.Cause]]:
+    """Return the zone of each arrival, and the cause of each move.
+
+    Members are released from their zones by each rule in turn, and then
+    placed together with the new ones.
+    """
     if asked.recipe.zone_map is not None or not asked.zones.listed:
-        moved = {m.name: zone for m in kept
-                 if (zone := pin(m.name)) not in (None, m.zone)}
-        if guarded := asked.protected.intersection(moved):
-            raise model.PlanError(
-                f'protected_members holds {text.members(guarded)}, which '
-                f'{asked.recipe.zone_property} would move. Undo that change '
-                'or lift the protection.')
-        return {**moved, **{name: pin(name) for name in new_names}}
+        return _pin(kept, new_names, asked)
 
     # A member without a zone may be anywhere, so no rule moves it.
     movable = [m for m in departures.in_leaving_order(kept, asked)
-               if m.zone is not None]
+               if m.zone is not None and asked.rebalance != request.STAY]
     settled = spread.count_zones(kept)
-    arrivals = list(new_names)
+    causes: dict[int, model.Cause] = {}
 
-    def uproot(members: Iterable[model.Member]) -> None:
-        uprooted = {m.name: m.zone for m in members}
-        settled.subtract(uprooted.values())
-        arrivals.extend(uprooted)
-        movable[:] = [m for m in movable if m.name not in uprooted]
+    def release(members: Iterable[model.Member], cause: model.Cause) -> None:
+        released = {m.name: m.zone for m in members}
+        settled.subtract(released.values())
+        causes.update(dict.fromkeys(released, cause))
+        movable[:] = [m for m in movable if m.name not in released]
 
-    uproot(_homeless(kept, asked))
-    uproot(spread.surplus(settled, asked.zones.exact_counts(), movable))
-    uproot(_donors(movable, settled, len(arrivals), asked))
-    zones = fill(sorted(arrivals), settled, asked)
-    _check_zone_counts(settled, zones.values(), asked)
+    def arrivals() -> list[int]:
+        return sorted([*new_names, *causes])
+
+    release(_unbuilt_in(asked.zones.failed, kept), _Cause.MOVE_FAILOVER)
+    release(_evacuees(kept, asked), _Cause.MOVE_UNLISTED)
+    release(spread.surplus(settled, asked.zones.exact_counts(), movable),
+            _Cause.MOVE_ZONE_COUNT)
+    release(_donors(movable, settled, len(arrivals()), asked),
+            _Cause.MOVE_ZONE_COUNT)
+    zones = _fill(arrivals(), settled, asked, last_zones)
+    if asked.rebalance != request.STAY:
+        _check_zone_counts(settled, zones.values(), asked)
 
     if asked.rebalance == request.EVEN:
         quotas = _even_quotas(settled, zones.values(), movable, asked)
-        uproot(spread.surplus(settled, quotas, movable))
-        zones = _fill_up_to(quotas, sorted(arrivals), settled, asked)
-    return dict(zones)
+        release(spread.surplus(settled, quotas, movable), _Cause.MOVE_BALANCE)
+        zones = _fill_up_to(quotas, arrivals(), settled, asked, last_zones)
+    return dict(zones), {m.name: causes[m.name] for m in kept
+                         if zones.get(m.name, m.zone) != m.zone}
 
 
-def _homeless(members: Iterable[model.Member], asked: request.Request,
+def _pin(kept: Iterable[model.Member], new_names: Iterable[int],
+         asked: request.Request,
+         ) -> tuple[dict[int, Optional[str]], dict[int, model.Cause]]:
+    pin = asked.recipe.pin
+    moved = {m.name: zone for m in kept if asked.rebalance != request.STAY
+             and (zone := pin(m.name)) not in (None, m.zone)}
+    return ({**moved, **{name: pin(name) for name in new_names}},
+            dict.fromkeys(moved, _Cause.MOVE_PINNED))
+
+
+def _unbuilt_in(zones: Collection[str], members: Iterable[model.Member],
+                ) -> list[model.Member]:
+    return [m for m in members
+            if m.health is model.Health.UNBUILT and m.zone in zones]
+
+
+def _evacuees(members: Iterable[model.Member], asked: request.Request,
               ) -> list[model.Member]:
-    """Return the members that are no longer tied to their zone."""
+    """Return the members that give up their unlisted zone."""
     listed = set(asked.zones.listed)
-    evacuate = asked.rebalance != request.NONE
+    # One that is to be replaced anyway goes if it has somewhere to go.
+    marked_move = asked.rebalance != request.STAY and asked.zones.flexible()
 
-    def is_homeless(member: model.Member) -> bool:
-        unbuilt = member.health is model.Health.UNBUILT
-        if member.zone in listed:
-            return unbuilt and member.zone in asked.zones.failed
-        # Protection has nothing to keep of a member that must be built anew.
-        return (unbuilt or member.health is model.Health.UNHEALTHY
-                or (evacuate and member.name not in asked.protected))
+    def must_move(member: model.Member) -> bool:
+        if member.health is model.Health.UNBUILT:
+            # It stands nowhere yet, so protection has nothing to keep.
+            return True
+        return member.name not in asked.protected and bool(
+            asked.evacuates
+            or (member.health is model.Health.UNHEALTHY and marked_move))
 
-    return [m for m in members if m.zone is not None and is_homeless(m)]
+    return [m for m in members
+            if m.zone is not None and m.zone not in listed and must_move(m)]
 
 
 def _donors(movable: Sequence[model.Member], settled: tree.Tally,
             arrivals: int, asked: request.Request) -> list[model.Member]:
     """Return the members that must move to make up the zone counts."""
     exact = asked.zones.exact_counts()
-    wanted = sum(max(count - settled[zone], 0)
-                 for zone, count in exact.items()) - arrivals
+    wanted = sum(max(count - settled[zone], 0) for zone, count in exact.items()
+                 if zone not in asked.zones.closed) - arrivals
     listed = set(asked.zones.listed)
-    strays = (m for m in movable if m.zone not in listed)
+    unlisted = (m for m in movable if m.zone not in listed)
     others = spread.drain(asked.zones, settled, (
         m for m in movable if m.zone in listed and m.zone not in exact))
-    return list(itertools.islice(itertools.chain(strays, others),
+    return list(itertools.islice(itertools.chain(unlisted, others),
                                  max(wanted, 0)))
 
 
-def fill(names: Sequence[int], settled: tree.Tally, asked: request.Request,
-         ) -> dict[int, str]:
+def _fill(names: Sequence[int], settled: tree.Tally, asked: request.Request,
+          last_zones: Mapping[int, str]) -> dict[int, str]:
     """Place members: first to make up zone counts, then for balance."""
     zones = asked.zones
     exact = {zone: count for zone, count in zones.exact_counts().items()
              if zone not in zones.closed}
-    result = _fill_up_to(exact, names, settled, asked)
+    result = _fill_up_to(exact, names, settled, asked, last_zones)
     tally = collections.Counter(settled)
     tally.update(result.values())
     result.update(_fill_up_to(dict.fromkeys(zones.flexible(), math.inf),
-                              names[len(result):], tally, asked))
+                              names[len(result):], tally, asked, last_zones))
     if len(result) < len(names):
         raise model.PlanError(
             f'No zone can take {text.members(names[len(result):])}. '
             f'Unavailable: {text.listing(sorted(zones.closed))}. Add a zone '
-            'without a count, or wait for one to return.')
+            "without a count, raise a zone's count, or wait for one to "
+            'return.')
     return result
 
 
 def _fill_up_to(capacity: Mapping[str, float], names: Sequence[int],
-                tally: tree.Tally, asked: request.Request) -> dict[int, str]:
+                tally: tree.Tally, asked: request.Request,
+                last_zones: Mapping[int, str]) -> dict[int, str]:
     filler = spread.Filler(asked.zones, tally, capacity)
-    return {name: filler.take(name - asked.start_index)
+    return {name: filler.take(name - asked.start_index, last_zones.get(name))
             for name in itertools.takewhile(lambda _: filler.has_room(),
                                             names)}
 

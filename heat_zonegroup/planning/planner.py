@@ -1,57 +1,67 @@
 """Decide the layout that a group should have next."""
 
-from collections.abc import Mapping
+import collections
+from collections.abc import Collection, Iterable
 import itertools
-from typing import Optional
+from typing import NamedTuple, Optional
 
-from . import departures, model, placement, request, text
+from . import departures, lists, model, placement, removals, request
 
 DEFAULT_COUNT = 1
 
 
-def plan(current: model.Layout, asked: request.Request,
-         names_by_id: Mapping[str, int] = model.EMPTY) -> model.Layout:
+class Target(NamedTuple):
+    layout: model.Layout
+    # Why each member leaves or moves.
+    causes: model.Causes
+    # The new entries of removal_policies that identify no member.
+    unmatched: tuple[str, ...] = ()
+
+
+def choose(observed: model.Observed, asked: request.Request) -> Target:
     """Return the layout that meets a request with the least destruction.
 
-    names_by_id names the members behind the IDs in removal_policies.
+    It answers, in turn: who is left out, how large the group is, who leaves
+    to reach that size, who joins, and where each arrival goes.
     """
-    retired, bound_ids = _retirements(current, asked, names_by_id)
-    size = _size(current, asked)
-    free = model.free_numbers(asked.start_index, current.members, retired)
-    if asked.roster is not None:
-        size -= len(retired.intersection(asked.roster))
-        free = iter(sorted(set(asked.roster) - {*current.members, *retired}))
+    current = observed.layout
+    named = removals.resolve(observed, asked)
+    causes = departures.excluded(current.members, asked, named.retired)
+    eligible = [m for m in current.members.values() if m.name not in causes]
 
-    kept = departures.survivors(current.members.values(), asked, retired, size)
+    left_behind = _left_behind(eligible, asked)
+    size = _size(current, asked) + _surplus(left_behind, eligible, asked)
+    free = model.free_numbers(asked.start_index, current.members,
+                              named.retired)
+    if asked.roster is not None:
+        size -= len(named.retired.intersection(asked.roster))
+        free = iter(sorted(
+            set(asked.roster) - {*current.members, *named.retired}))
+
+    causes.update(departures.scale_down(
+        eligible, size, {**left_behind, **asked.zones.exact_counts()},
+        observed, asked))
+    removals.check_nobody_goes_instead(named, current, causes)
+    kept = [m for m in eligible if m.name not in causes]
     new_names = list(itertools.islice(free, size - len(kept)))
-    zones = placement.place(kept, new_names, asked)
+    zones, moves = placement.place(kept, new_names, asked, current.last_zones)
 
     generation = 1 + max((m.generation for m in kept), default=-1)
-    members = [_settle(m, zones.get(m.name, m.zone)) for m in kept]
-    members += (model.Member(name, zones[name], generation=generation,
-                             health=model.Health.UNBUILT)
-                for name in new_names)
-    # A mover holds its old number until its replacement is up, while a
-    # leaver's is reused at once: it may stand for one of few addresses.
-    members = placement.number_within_zones(sorted(members), kept,
-                                            asked.start_index)
+    members = _numbered(
+        [*(_settle(m, zones.get(m.name, m.zone)) for m in kept),
+         *(model.Member(name, zones[name], generation=generation,
+                        health=model.Health.UNBUILT) for name in new_names)],
+        kept, current, asked.start_index)
 
-    target = model.Layout({m.name: m for m in members}, asked.start_index,
-                          retired, bound_ids, asked.asked_count, size,
-                          _customised(current, asked))
-    asked.recipe.check_covered(members)
-    _check_max_size(target, asked)
-    if new_names or asked.zones.failed:
-        _check_min_zones(target, asked)
-    return target
-
-
-def unbound_ids(current: model.Layout, asked: request.Request) -> list[str]:
-    """Return the entries in removal_policies that may be a member's ID."""
-    return [entry for entry in asked.removals
-            if entry not in current.bound_ids
-            and text.number(entry) not in current.members
-            and text.number(entry) not in current.retired]
+    layout = model.Layout(
+        members, asked.start_index, named.retired, named.bound_ids,
+        asked.asked_count, size, _customised(current, asked),
+        _last_zones(current, members), lists.lengths(asked.recipe))
+    asked.recipe.check_covered(members.values())
+    _check_max_size(layout, asked)
+    if new_names or model.Cause.MOVE_FAILOVER in moves.values():
+        _check_min_zones(layout, asked)
+    return Target(layout, {**causes, **moves}, named.unmatched)
 
 
 def _settle(member: model.Member, zone: Optional[str]) -> model.Member:
@@ -61,21 +71,23 @@ def _settle(member: model.Member, zone: Optional[str]) -> model.Member:
     return member._replace(temporary=False) if member.temporary else member
 
 
-def _retirements(current: model.Layout, asked: request.Request,
-                 names_by_id: Mapping[str, int],
-                 ) -> tuple[frozenset[int], dict[str, int]]:
-    known_ids = {entry: names_by_id[entry] for entry
-                 in unbound_ids(current, asked) if entry in names_by_id}
-    known_ids.update(current.bound_ids)
-    retired = set(current.retired if asked.keep_retired else ())
-    bound_ids = {}
-    for entry in asked.removals:
-        name = text.number(entry)
-        if entry in known_ids:
-            name = bound_ids[entry] = known_ids[entry]
-        if name is not None:
-            retired.add(name)
-    return frozenset(retired), bound_ids
+def _numbered(members: Iterable[model.Member], kept: Iterable[model.Member],
+              current: model.Layout, start_index: int,
+              ) -> dict[int, model.Member]:
+    """Number each arrival within its zone.
+
+    A number may stand for one of few addresses, so a leaver's is reused, and
+    the steps delete the leaver first. A broken member is rebuilt in the very
+    first step, so it cannot take such a number. A mover holds its old number
+    until its replacement is up.
+    """
+    members = sorted(members)
+    broken = placement.number_within_zones(
+        (m for m in members if m.name in current.members and not m.healthy),
+        current.members.values(), start_index)
+    by_name = {m.name: m for m in (*members, *broken)}
+    return {m.name: m for m in placement.number_within_zones(
+        by_name.values(), [*kept, *broken], start_index)}
 
 
 def _size(current: model.Layout, asked: request.Request) -> int:
@@ -87,6 +99,47 @@ def _size(current: model.Layout, asked: request.Request) -> int:
     if current.size is None:
         return asked.clamp(len(current.members) or DEFAULT_COUNT)
     return asked.clamp(current.size)
+
+
+def _left_behind(members: Iterable[model.Member], asked: request.Request,
+                 ) -> dict[str, int]:
+    """Return how many members each unlisted zone keeps.
+
+    This matters where zone counts alone give the size, which unlisting a
+    zone would otherwise lower. The zone's own count still caps it.
+    """
+    if asked.asked_count is not None or asked.zones.exact_size() is None:
+        return {}
+    listed = set(asked.zones.listed)
+    tally = collections.Counter(
+        m.zone for m in members
+        if m.zone is not None and m.zone not in listed and not m.temporary
+        and m.health is not model.Health.UNBUILT)
+    caps = {zone: asked.zones.settings_of(zone).exact_count for zone in tally}
+    return {zone: tally[zone] if cap is None else min(tally[zone], cap)
+            for zone, cap in caps.items()}
+
+
+def _surplus(left_behind: dict[str, int], members: Collection[model.Member],
+             asked: request.Request) -> int:
+    """Return how many of those left behind no listed zone will take in."""
+    total = sum(left_behind.values())
+    if not total or not asked.evacuates:
+        return total
+    tally = collections.Counter(m.zone for m in members)
+    room = sum(max(count - tally[zone], 0)
+               for zone, count in asked.zones.exact_counts().items())
+    protected = sum(m.zone in left_behind and m.name in asked.protected
+                    for m in members)
+    return max(total - room, min(protected, total))
+
+
+def _last_zones(current: model.Layout, members: Collection[int],
+                ) -> dict[int, str]:
+    zones = {**current.last_zones, **{
+        m.name: m.zone for m in current.members.values()
+        if m.zone is not None and m.healthy and not m.temporary}}
+    return {name: zone for name, zone in zones.items() if name not in members}
 
 
 def _customised(current: model.Layout, asked: request.Request,

@@ -8,8 +8,6 @@ from . import model, text, values, zoning
 
 ZONE_INDEX_VAR = '%zone_index%'
 
-Definition = dict[str, Any]
-
 
 class Recipe:
     """The resource_def of a group, with all that customises it."""
@@ -87,6 +85,10 @@ class Recipe:
         """Return the property values of the members of a zone."""
         return self._by_zone.get(zone or '', self._shared)
 
+    def all_values(self) -> Iterator[values.Value]:
+        for section in self._shared, *self.overrides.values():
+            yield from section.values()
+
     def pin(self, name: int) -> Optional[str]:
         """Return the zone that the template itself gives a member."""
         if self.zone_map is not None:
@@ -137,15 +139,12 @@ class Recipe:
         """Return whether the members of a zone use a variable."""
         return any(self._mentions(entry, variable)
                    for value in self.values_in(zone).values()
-                   for entry in value.labelled_entries().values())
+                   for entry in value.all_entries())
 
     def uses_zone_index(self, zone: Optional[str]) -> bool:
         return self.uses(ZONE_INDEX_VAR, zone) or any(
             isinstance(value, values.ListValue) and value.by_zone_index
             for value in self.values_in(zone).values())
-
-    def has_variables(self, value: Any) -> bool:
-        return any(map(self._variables.search, _strings(value)))
 
     def _mentions(self, value: Any, variable: str) -> bool:
         return any(variable in self._variables.findall(string)
@@ -174,8 +173,8 @@ class Recipe:
         return walk(value)
 
     def definition(self, member: model.Member,
-                   previous: Optional[Definition] = None,
-                   keep_nulls: bool = False) -> Definition:
+                   previous: Optional[model.Definition] = None,
+                   keep_nulls: bool = False) -> model.Definition:
         """Return a member's entry in the nested template.
 
         Nulls are kept for validation, where they stand for unknown values.
@@ -196,7 +195,7 @@ class Recipe:
               and key not in self.overrides.get(member.zone, ())):
             properties[key] = member.zone
 
-        result: Definition = {'type': self.resource_type}
+        result: model.Definition = {'type': self.resource_type}
         if properties or self._resource_def['properties'] is not None:
             result['properties'] = properties
         if self._resource_def['metadata'] is not None:

@@ -2,31 +2,29 @@
 
 import collections
 from collections.abc import Iterable, Iterator
-from typing import Optional
 
-from . import change, model, planner, rollout, text
+from . import change, model, rollout, text
 
 
 def step(plan: change.Change, this: rollout.Step, number: int, total: int,
-         ) -> Optional[str]:
-    """Describe one step, unless it changes nothing."""
+         ) -> Iterator[str]:
+    """Describe a step, in one message for each deed and cause."""
     deeds: dict[tuple[str, str], list[model.Member]]
     deeds = collections.defaultdict(list)
     for member in this.members:
         deeds[_deed(plan, member)].append(member)
     for name in this.removed:
-        member = plan.current.members.get(name, model.Member(name))
-        temporary = member.temporary or name not in plan.current.members
-        deeds['remove temporary' if temporary else 'remove', ''].append(member)
+        # Only this plan's own temporary members have no cause of their own.
+        cause = plan.causes.get(name, model.Cause.TEMPORARY)
+        verb = ('remove temporary' if cause is model.Cause.TEMPORARY
+                else 'remove')
+        deeds[verb, f' ({cause.value})'].append(
+            plan.current.members.get(name, model.Member(name)))
 
-    parts = [f'{verb} {_members_in_zones(members, verb)}{reason}'
-             for (verb, reason), members in deeds.items()]
-    if not parts:
-        return None
-    if total == 1:
-        summary = '; '.join(parts)
-        return summary[0].upper() + summary[1:]
-    return f'Batch {number} of {total}: {"; ".join(parts)}'
+    for (verb, reason), members in deeds.items():
+        deed = f'{verb} {_members_in_zones(members, verb)}{reason}'
+        yield (f'Batch {number} of {total}: {deed}' if total > 1
+               else deed[0].upper() + deed[1:])
 
 
 def _deed(plan: change.Change, member: model.Member) -> tuple[str, str]:
@@ -36,27 +34,15 @@ def _deed(plan: change.Change, member: model.Member) -> tuple[str, str]:
         return 'add temporary', ' (for min_in_service)'
     if before is None:
         return 'add', ''
+    cause = plan.causes[member.name]
     if before.zone != member.zone:
-        return 'move', (f' from {before.zone or "no zone"} '
-                        f'({_cause_of_move(plan, before, member)})')
+        return 'move', f' from {before.zone or "no zone"} ({cause.value})'
     if not before.healthy:
         return 'repair', f' ({before.health.value})'
-    return 'update', ' (definition changed)'
-
-
-def _cause_of_move(plan: change.Change, before: model.Member,
-                   after: model.Member) -> str:
-    zones = plan.asked.zones
-    if before.zone in zones.failed:
-        return 'zone_failover'
-    if plan.asked.recipe.pin(after.name):
-        return f'{plan.asked.recipe.zone_property} changed'
-    if before.zone not in zones.listed:
-        return 'zone no longer listed'
-    if any(zones.settings_of(m.zone).exact_count is not None
-           for m in (before, after)):
-        return 'zone count'
-    return 'restoring balance'
+    if cause is model.Cause.REDEFINED and (
+            keys := plan.changed_properties(member.name)):
+        return 'update', f' ({text.listing(keys)} changed)'
+    return 'update', f' ({cause.value})'
 
 
 def _members_in_zones(members: list[model.Member], verb: str) -> str:
@@ -86,6 +72,10 @@ def notices(plan: change.Change) -> Iterator[str]:
         yield (f'Leaving {_members_in_zones(strays, "leave")}, which the '
                f'zones no longer include; {cure}')
 
-    if unmatched := planner.unbound_ids(plan.target, asked):
-        yield (f'Ignoring {len(unmatched)} of the IDs in removal_policies, '
-               'which match no member')
+    if avoided := asked.zones.failed:
+        yield (f'Zone failover: going round {text.listing(sorted(avoided))}, '
+               'which Nova does not offer')
+
+    if plan.unmatched:
+        yield (f'Ignoring {len(plan.unmatched)} of the new entries in '
+               'removal_policies, which match no member')

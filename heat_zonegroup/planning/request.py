@@ -1,13 +1,14 @@
 """Read a group's properties, and refuse those that contradict each other."""
 
-from collections.abc import Mapping
-import fnmatch
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, Optional
 
 from . import model, recipe, text, values, zoning
 
 SCALE_DOWN_ORDERS = HIGHEST_INDEX, OLDEST = ('highest_index', 'oldest')
 REBALANCE_MODES = NONE, EVACUATE, EVEN = ('none', 'evacuate', 'even')
+# The mode of a scaling signal: not even a zone's count or a pin moves anyone.
+STAY = 'stay'
 
 
 class Request(NamedTuple):
@@ -26,6 +27,13 @@ class Request(NamedTuple):
     min_zones: int
     min_size: int
     max_size: Optional[int]
+    discard_volumes: bool
+    # The members that the rest of the template refers to by name.
+    read_by_name: frozenset[int] = frozenset()
+
+    @property
+    def evacuates(self) -> bool:
+        return self.rebalance in (EVACUATE, EVEN)
 
     @property
     def start_index(self) -> int:
@@ -53,10 +61,15 @@ class Request(NamedTuple):
     def after_failure_in(self, failed: frozenset[str]) -> 'Request':
         """Return the request with which a zone failover goes on."""
         return self._replace(
-            zones=self.zones._replace(closed=self.zones.closed | failed,
-                                      failed=self.zones.failed | failed),
+            zones=self.zones.without(failed),
             # Evening out the remaining zones would touch members that work.
             rebalance=EVACUATE if self.rebalance == EVEN else self.rebalance)
+
+    def with_zones_down(self, down: frozenset[str]) -> 'Request':
+        """Return the request once Nova has said which zones are down."""
+        zones = self.zones._replace(down=down)
+        return self._replace(
+            zones=zones.without(down) if self.failover else zones)
 
     def clamp(self, size: int) -> int:
         """Return the nearest size that the bounds and zone counts allow."""
@@ -66,31 +79,32 @@ class Request(NamedTuple):
 
 
 def parse(properties: Mapping[str, Any], schema: values.MemberSchema,
-          nova_zones: Mapping[str, bool] = model.EMPTY) -> Request:
+          nova_zones: Mapping[str, bool] = model.EMPTY,
+          occupied: Collection[str] = ()) -> Request:
     """Return the request that a group's resolved properties make.
 
-    nova_zones says whether each of Nova's zones is available; only
-    discover_zones reads it.
+    nova_zones says whether each of Nova's zones is available, and occupied
+    holds the zones that have members.
     """
     settings = zoning.parse_settings(properties['zone_settings'])
     member_recipe = recipe.Recipe(properties, settings, schema)
     result = Request(
         recipe=member_recipe,
-        zones=_zones(properties, member_recipe, nova_zones)._replace(
-            settings=settings),
+        zones=_zones(properties, member_recipe, nova_zones, occupied,
+                     )._replace(settings=settings),
         asked_count=properties['count'],
-        removals=text.names(
-            [entry for policy in properties['removal_policies']
-             for entry in policy['resource_list']], 'removal_policies'),
+        removals=removal_entries(properties),
         keep_retired=properties['removal_policies_mode'] != 'update',
-        protected=_protected(properties['protected_members']),
+        protected=protected(properties['protected_members']),
         scale_down_order=keyword(properties['scale_down_order']),
         rebalance=keyword(properties['rebalance']),
         failover=properties['zone_failover'],
         min_zones=properties['min_zones'],
         min_size=properties['min_size'],
-        max_size=properties['max_size'])
+        max_size=properties['max_size'],
+        discard_volumes=properties['discard_volumes_on_move'])
 
+    zoning.check_settings_are_spelt_right(result.zones, occupied)
     _check_zones_reach_members(result)
     _check_zone_counts(result)
     _check_roster(result)
@@ -102,12 +116,26 @@ def keyword(value: str) -> str:
     return value.strip().lower()
 
 
+def removal_entries(properties: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(
+        entry for policy in properties.get('removal_policies') or ()
+        for entry in text.names((policy or {}).get('resource_list'),
+                                'removal_policies'))
+
+
+def zones_listed_in(properties: Mapping[str, Any]) -> list[str]:
+    """Return the zones in properties that were accepted once."""
+    zones = properties.get('availability_zones') or []
+    return [str(zone).strip() for zone
+            in (zones.split(',') if isinstance(zones, str) else zones)]
+
+
 def discovery_patterns(properties: Mapping[str, Any]) -> tuple[str, ...]:
     return text.names(properties['discover_zones'], 'discover_zones',
                       zoning.MAX_ZONES)
 
 
-def _protected(entries: Any) -> frozenset[int]:
+def protected(entries: Any) -> frozenset[int]:
     names = set()
     for entry in text.names(entries, 'protected_members'):
         name = text.number(entry)
@@ -120,7 +148,8 @@ def _protected(entries: Any) -> frozenset[int]:
 
 
 def _zones(properties: Mapping[str, Any], member_recipe: recipe.Recipe,
-           nova_zones: Mapping[str, bool]) -> zoning.Zones:
+           nova_zones: Mapping[str, bool], occupied: Collection[str],
+           ) -> zoning.Zones:
     in_def = f'resource_def.properties.{member_recipe.zone_property}'
     listed = text.names(properties['availability_zones'],
                         'availability_zones', zoning.MAX_ZONES)
@@ -138,22 +167,10 @@ def _zones(properties: Mapping[str, Any], member_recipe: recipe.Recipe,
                               'members go. Keep one of them.')
 
     if patterns:
-        return _discovered(patterns, nova_zones)
+        return zoning.discover(patterns, nova_zones, occupied)
     pins = dict.fromkeys((member_recipe.zone_map or {}).values())
     return zoning.Zones(listed or def_list or text.names(
         list(pins), f'The set of zones in {in_def}', zoning.MAX_ZONES))
-
-
-def _discovered(patterns: tuple[str, ...], nova_zones: Mapping[str, bool],
-                ) -> zoning.Zones:
-    found = sorted(zone for zone in nova_zones
-                   if any(fnmatch.fnmatchcase(zone, p) for p in patterns))
-    if not found:
-        raise model.PlanError(
-            'discover_zones matches none of the zones that Nova lists '
-            f'({text.listing(sorted(nova_zones))}). Change the patterns.')
-    return zoning.Zones(tuple(found), closed=frozenset(
-        zone for zone in found if not nova_zones[zone]))
 
 
 def _check_zones_reach_members(request: Request) -> None:

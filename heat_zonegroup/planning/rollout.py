@@ -14,6 +14,11 @@ class Policy(NamedTuple):
     pause_time: float = 0
     zone_by_zone: bool = False
 
+    def floor(self, current: model.Layout, target: model.Layout) -> int:
+        """Return how many members must be in service throughout."""
+        return min(self.min_in_service, len(current.members),
+                   len(target.members))
+
 
 class Step(NamedTuple):
     """One update of the nested stack. Heat does all of it at once."""
@@ -23,7 +28,7 @@ class Step(NamedTuple):
     removed: Sequence[int] = ()
 
 
-def steps(current: model.Layout, target: model.Layout,
+def steps(observed: model.Observed, target: model.Layout,
           changed: Collection[int], asked: request.Request,
           policy: Optional[Policy] = None) -> list[Step]:
     """Return the steps, at least one, that lead from current to target.
@@ -31,6 +36,7 @@ def steps(current: model.Layout, target: model.Layout,
     changed names the survivors whose definition differs in the target.
     Without a policy only moves are spaced out, one at a time.
     """
+    current = observed.layout
     old = current.members
     leavers = [m for m in old.values() if m.name not in target.members]
     joiners, ailing, outdated = [], [], []
@@ -46,15 +52,19 @@ def steps(current: model.Layout, target: model.Layout,
 
     # Heat rebuilds a failed member in any update that holds it, so those
     # cannot wait for a later step.
-    repair = Step(ailing, [m.name for m in leavers if not m.healthy])
+    repair = Step(ailing, [*sorted(observed.remnants),
+                           *(m.name for m in leavers if not m.healthy)])
     spares = [m for m in leavers if m.healthy]
-    clearing = Step(removed=_in_the_way(spares, [*joiners, *outdated], asked))
+    in_the_way = _in_the_way(leavers, [*joiners, *outdated], asked)
+    clearing = Step(removed=[name for name in in_the_way if old[name].healthy])
 
     if policy is None:
         moves = [m for m in outdated if m.zone != old[m.name].zone]
         rest = joiners + [m for m in outdated if m.zone == old[m.name].zone]
-        departure = [m.name for m in leavers]
-        result = ([Step(ailing, departure), Step(rest)] if clearing.removed
+        departure = [*repair.removed, *(m.name for m in spares)]
+        # A remnant may hold the name or the address that is wanted.
+        result = ([Step(ailing, departure), Step(rest)]
+                  if in_the_way or observed.remnants
                   else [Step(ailing + rest, departure)])
         result += (Step([member]) for member in moves)
     else:
@@ -107,8 +117,7 @@ def _with_cover(work: Sequence[Step], spares: Iterable[model.Member],
     Healthy leavers serve as cover for as long as any later step needs them.
     Temporary members make up the rest, and are up before they are needed.
     """
-    floor = min(policy.min_in_service, len(target.members),
-                len(current.members))
+    floor = policy.floor(current, target)
     serving = {m.name: m for m in current.members.values()
                if m.healthy and m.name in target.members}
     needed = list(_cover_needed(work, set(serving), floor))
@@ -140,7 +149,7 @@ def _with_cover(work: Sequence[Step], spares: Iterable[model.Member],
             removed.append(cover.popitem()[0])
         yield Step(step.members, removed)
         for name in removed:
-            del present[name]
+            present.pop(name, None)
         serving.update((m.name, m) for m in step.members)
 
     yield Step(removed=list(cover))
@@ -164,7 +173,8 @@ def _temporary_members(count: int, serving: Iterable[model.Member],
     exact = asked.zones.exact_counts()
     filler = spread.Filler(asked.zones, spread.count_zones(serving), {
         zone: math.inf for zone in asked.zones.listed
-        if zone not in asked.zones.closed and exact.get(zone) != 0})
+        if zone not in asked.zones.closed | asked.zones.down
+        and exact.get(zone) != 0})
     generation = 1 + max(m.generation for m in target.members.values())
 
     def zone_of(name: int) -> Optional[str]:

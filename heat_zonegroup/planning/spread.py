@@ -22,6 +22,7 @@ class Filler:
         self._capacity = capacity
         # Twice round, so that any slice of one lap is a rotation.
         self._laps = [list(leaves[z].upward()) for z in zones.listed] * 2
+        self._turns = {zone: turn for turn, zone in enumerate(zones.listed)}
         # For each domain, its children that have room, by level.
         self._levels: dict[tree.Node, dict[int, set[tree.Node]]] = (
             collections.defaultdict(dict))
@@ -35,15 +36,19 @@ class Filler:
     def has_room(self) -> bool:
         return self._has_room(self._root)
 
-    def take(self, turn: int) -> str:
+    def take(self, turn: int, last_zone: Optional[str] = None) -> str:
         """Return a zone for the member with this round-robin position.
 
-        Among equally empty zones that is the member's own, which makes a
-        fresh group exact round-robin, or else the next in list order.
+        Among equally empty zones that is the one that its name last had, as
+        it may have left a volume or an address there. Failing that it is the
+        member's own, which makes a fresh group exact round-robin, or else the
+        next in list order.
         """
+        laps = self._laps[turn % (len(self._laps) // 2):]
+        if last_zone in self._turns:
+            laps.insert(0, self._laps[self._turns[last_zone]])
         emptiest = self._emptiest
-        start = turn % (len(self._laps) // 2)
-        for links in self._laps[start:]:
+        for links in laps:
             for child, parent in links:
                 if child not in emptiest.get(parent, ()):
                     break

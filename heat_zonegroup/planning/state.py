@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Optional
 
 from . import model
 
-VERSION = 1
+VERSION = 2
 
 # The zone and number that each member now on the move is leaving.
 Origins = Mapping[int, tuple[Optional[str], Optional[int]]]
@@ -70,6 +70,8 @@ def _encode_layout(layout: model.Layout) -> dict[str, Any]:
         'count': layout.asked_count,
         'size': layout.size,
         'customised': sorted(layout.customised),
+        'last_zones': dict(layout.last_zones),
+        'list_lengths': dict(layout.list_lengths),
     }
 
 
@@ -80,7 +82,11 @@ def _decode_layout(data: Mapping[str, Any]) -> model.Layout:
             name, zone, zone_index, generation, name in temporary,
             model.Health.UNBUILT if name in unbuilt else model.Health.HEALTHY)
         for name, zone, zone_index, generation in data['members']}
-    return model.Layout(members, data['start_index'],
-                        frozenset(data['retired']), data['bound_ids'],
-                        data['count'], data['size'],
-                        frozenset(data['customised']))
+    # Format 1 lacks these two.
+    last_zones = data.get('last_zones', {})
+    list_lengths = data.get('list_lengths', {})
+    return model.Layout(
+        members, data['start_index'], frozenset(data['retired']),
+        data['bound_ids'], data['count'], data['size'],
+        frozenset(data['customised']),
+        {int(name): zone for name, zone in last_zones.items()}, list_lengths)

@@ -12,9 +12,23 @@ MAX_DIGITS = 18
 _MAX_LISTED = 8
 
 
+class Typed(list[str]):
+    """The entries of comma-separated text, spaces and all."""
+
+
+def trimmed(value: Any) -> Any:
+    """Return text, or a list of it, without stray spaces or a last comma."""
+    if isinstance(value, list):
+        entries = list(map(trimmed, value))
+        return entries[:-1] if entries[-1:] == [''] else entries
+    return value.strip() if isinstance(value, str) else value
+
+
 def name(value: Any, where: str) -> str:
     """Return a name without its surrounding spaces; null reads as blank."""
-    if isinstance(value, (bool, list, Mapping)):
+    # Heat has often made text of the boolean that YAML made of a name.
+    if (isinstance(value, (list, Mapping))
+            or str(value).strip().lower() in ('true', 'false')):
         raise model.PlanError(
             f'{where}: expected a name, but found a list, a map or a '
             'boolean. Quote names such as "no" and "on".')
@@ -39,7 +53,7 @@ def names(values: Any, where: str, limit: Optional[int] = None,
 
 def number(value: Any) -> Optional[int]:
     """Return the whole number that a value spells, if it spells one."""
-    digits = str(value).strip()
+    digits = str(value).strip().removesuffix('.0')
     spells_one = digits.isdecimal() and len(digits) <= MAX_DIGITS
     return int(digits) if spells_one else None
 

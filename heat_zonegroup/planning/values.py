@@ -1,6 +1,6 @@
 """Tell the values that all members share from those dealt to each."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple, Optional, Union
 
 from . import model, text
@@ -33,15 +33,20 @@ class ListValue(NamedTuple):
     where: str
     entries: tuple[Any, ...]
     by_zone_index: bool
+    # The entries as they were typed, if they came as comma-separated text.
+    untrimmed: tuple[str, ...] = ()
 
-    def entry(self, member: model.Member, start_index: int) -> Any:
+    def position(self, member: model.Member, start_index: int) -> int:
         number = member.zone_index if self.by_zone_index else member.name
         assert number is not None
-        return self.entries[(number - start_index) % len(self.entries)]
+        return number - start_index
 
-    def labelled_entries(self) -> dict[str, Any]:
-        return {f'entry {position} of {self.where}': entry
-                for position, entry in enumerate(self.entries, 1)}
+    def entry(self, member: model.Member, start_index: int) -> Any:
+        position = self.position(member, start_index)
+        return self.entries[position % len(self.entries)]
+
+    def all_entries(self) -> Iterable[Any]:
+        return self.entries
 
 
 class MapValue(NamedTuple):
@@ -49,24 +54,25 @@ class MapValue(NamedTuple):
 
     where: str
     entries: Mapping[int, Any]
+    untrimmed: tuple[str, ...] = ()
 
     def entry(self, member: model.Member, start_index: int) -> Any:
         return self.entries[member.name]
 
-    def labelled_entries(self) -> dict[str, Any]:
-        return {f'the entry for member {name} in {self.where}': entry
-                for name, entry in self.entries.items()}
+    def all_entries(self) -> Iterable[Any]:
+        return self.entries.values()
 
 
 class SharedValue(NamedTuple):
     where: str
     value: Any
+    untrimmed: tuple[str, ...] = ()
 
     def entry(self, member: model.Member, start_index: int) -> Any:
         return self.value
 
-    def labelled_entries(self) -> dict[str, Any]:
-        return {self.where: self.value}
+    def all_entries(self) -> Iterable[Any]:
+        return [self.value]
 
 
 Value = Union[ListValue, MapValue, SharedValue]
@@ -76,13 +82,15 @@ def classify(properties: Mapping[str, Any], schema: MemberSchema,
              indexed: Collection[str], zone: Optional[str] = None,
              ) -> dict[str, Value]:
     """Decide how each property of resource_def, or of a zone, is dealt."""
-    section = 'resource_def' if zone is None else f'zone_settings.{zone}'
     result: dict[str, Value] = {}
     for key, value in properties.items():
-        where = f'{section}.properties.{key}'
+        where = _path(key, zone)
+        untrimmed: tuple[str, ...] = ()
+        if isinstance(value, text.Typed):
+            untrimmed, value = tuple(value), text.trimmed(value)
         if not (schema.checked and schema.is_collection(value)
                 and (key in schema.scalars or key in indexed)):
-            result[key] = SharedValue(where, value)
+            result[key] = SharedValue(where, value, untrimmed)
         elif key in schema.unknown:
             # Entries may be missing so far, so one stands in for them all.
             entries = value.values() if isinstance(value, Mapping) else value
@@ -90,12 +98,28 @@ def classify(properties: Mapping[str, Any], schema: MemberSchema,
         elif isinstance(value, Mapping):
             result[key] = MapValue(where, by_member_name(value, where))
         elif value:
-            result[key] = ListValue(where, tuple(value), zone is not None)
+            result[key] = ListValue(where, tuple(value), zone is not None,
+                                    untrimmed)
         else:
             raise model.PlanError(
                 f'{where} is an empty per-member list. Give it at least one '
                 'entry, or leave the property out.')
     return result
+
+
+def _path(key: str, zone: Optional[str]) -> str:
+    section = 'resource_def' if zone is None else f'zone_settings.{zone}'
+    return f'{section}.properties.{key}'
+
+
+def given_lists(group_properties: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Return the lists among a group's member properties, by path."""
+    sections = {None: group_properties.get('resource_def'),
+                **(group_properties.get('zone_settings') or {})}
+    return {_path(key, zone and str(zone).strip()): value
+            for zone, section in sections.items()
+            for key, value in ((section or {}).get('properties') or {}).items()
+            if isinstance(value, list)}
 
 
 def by_member_name(entries: Mapping[Any, Any], where: str) -> dict[int, Any]:

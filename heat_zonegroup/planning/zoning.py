@@ -1,12 +1,15 @@
 """The zones that a group spreads over, and the settings of each."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+import fnmatch
 from typing import Any, NamedTuple, Optional
 
 from . import model, text
 
 MAX_ZONES = 1000
 MAX_DOMAIN_DEPTH = 8
+# It holds the hosts that are in no zone, and Nova advises against naming it.
+DEFAULT_NOVA_ZONE = 'nova'
 
 
 class Settings(NamedTuple):
@@ -23,8 +26,15 @@ class Zones(NamedTuple):
     settings: Mapping[str, Settings] = model.EMPTY
     # Listed zones that take no new members.
     closed: frozenset[str] = frozenset()
+    # Listed zones that Nova says are unavailable.
+    down: frozenset[str] = frozenset()
     # Closed zones that also give up their unbuilt members.
     failed: frozenset[str] = frozenset()
+
+    def without(self, failed: frozenset[str]) -> 'Zones':
+        """Return the zones as a failover goes round some of them."""
+        return self._replace(closed=self.closed | failed,
+                             failed=self.failed | failed)
 
     def settings_of(self, zone: Optional[str]) -> Settings:
         return self.settings.get(zone or '') or _NO_SETTINGS
@@ -62,6 +72,39 @@ def parse_settings(zone_settings: Mapping[Any, Any]) -> dict[str, Settings]:
                 'Give each zone one entry.')
         result[zone] = _parse_entry(entry, f'zone_settings.{zone}')
     return result
+
+
+def check_settings_are_spelt_right(zones: Zones, occupied: Collection[str],
+                                   ) -> None:
+    """Refuse settings that would be ignored for their capitals alone."""
+    listed = {zone.casefold(): zone for zone in zones.listed}
+    for zone in zones.settings.keys() - {*zones.listed, *occupied}:
+        if zone.casefold() in listed:
+            raise model.PlanError(
+                f'zone_settings.{zone} matches no listed zone. Did you mean '
+                f'"{listed[zone.casefold()]}"?')
+
+
+def discover(patterns: Collection[str], nova_zones: Mapping[str, bool],
+             occupied: Collection[str]) -> Zones:
+    """Return the zones that match any of some patterns.
+
+    A cell that is down drops its zones from Nova's listing, so a zone that
+    has members stays listed, as unavailable.
+    """
+    def matches(zone: str) -> bool:
+        return any(fnmatch.fnmatchcase(zone, p) for p in patterns)
+
+    offered = {zone: available for zone, available in nova_zones.items()
+               if zone != DEFAULT_NOVA_ZONE or zone in patterns}
+    found = sorted(filter(matches, {*offered, *occupied}))
+    if not found:
+        raise model.PlanError(
+            'discover_zones matches none of the zones that Nova lists '
+            f'({text.listing(sorted(nova_zones))}). Change the patterns. The '
+            f'default zone, {DEFAULT_NOVA_ZONE}, matches only its own name.')
+    return Zones(tuple(found), closed=frozenset(
+        zone for zone in found if not offered.get(zone)))
 
 
 def _parse_entry(entry: Any, where: str) -> Settings:

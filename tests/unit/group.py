@@ -12,15 +12,20 @@ SERVER = values.MemberSchema(
     functions=frozenset({'Fn::Select'}))
 
 
-def ask(member=None, member_schema=SERVER, nova_zones=model.EMPTY, remove=(),
-        **properties):
+def all_properties(member=None, remove=(), **properties):
     defaults = {key: value.default for key, value in schema.PROPERTIES.items()}
-    return request.parse({
-        **defaults, 'count': None,
-        'removal_policies': [{'resource_list': list(remove)}],
-        'resource_def': {'type': 'Server', 'properties': member,
-                         'metadata': None},
-        **properties}, member_schema, nova_zones)
+    return {**defaults, 'count': None,
+            'removal_policies': [{'resource_list': list(remove)}],
+            'resource_def': {'type': 'Server', 'properties': member,
+                             'metadata': None},
+            **properties}
+
+
+def ask(member_schema=SERVER, nova_zones=model.EMPTY, occupied=(),
+        read_by_name=(), **properties):
+    return request.parse(all_properties(**properties), member_schema,
+                         nova_zones, occupied)._replace(
+        read_by_name=frozenset(read_by_name))
 
 
 class Group:
@@ -30,6 +35,7 @@ class Group:
         self.properties = {}
         self.layout = model.Layout()
         self.definitions = {}
+        self.last_properties = {}
         if properties:
             self.update(**properties)
 
@@ -40,19 +46,34 @@ class Group:
         group.properties = {'member': {}, 'count': len(zones), **properties}
         return group
 
+    @property
+    def observed(self):
+        return model.Observed(self.layout, self.definitions,
+                              last_properties=self.last_properties)
+
+    def ask(self, **changes):
+        return ask(occupied=set(self.zones.values()) - {None},
+                   **{**self.properties, **changes})
+
     def plan(self, ids=model.EMPTY, **changes):
-        return change.decide(ask(**{**self.properties, **changes}),
-                             self.layout, self.definitions, ids)
+        matches = {entry: frozenset([name]) for entry, name in ids.items()}
+        return change.decide(self.ask(**changes),
+                             self.observed._replace(matches=matches))
 
     def update(self, ids=model.EMPTY, **changes):
         plan = self.plan(ids, **changes)
         self.properties.update(changes)
         return self.apply(plan)
 
+    def signal(self, size, **changes):
+        return self.apply(change.resize(self.ask(**changes), self.observed,
+                                        size))
+
     def apply(self, plan):
         members = plan.target.members
         self.definitions = {n: plan.definition(m) for n, m in members.items()}
         self.layout = plan.target
+        self.last_properties = all_properties(**self.properties)
         self.set_health(model.Health.HEALTHY, *members)
         return self
 

@@ -151,7 +151,7 @@ class TiedToZoneTest(base.PlanningTest):
         group = Group(count=6, availability_zones=ABC, rebalance='even')
         group.set_health(model.Health.UNBUILT, 4)
         asked = ask(**group.properties).after_failure_in(frozenset('b'))
-        group.apply(change.decide(asked, group.layout, group.definitions))
+        group.apply(change.decide(asked, group.observed))
         self.assertEqual('abcacc', group.placed)
 
 
@@ -294,9 +294,7 @@ class SignalledSizeTest(base.PlanningTest):
 
     def setUp(self):
         super().setUp()
-        self.group = group = Group(count=2, max_size=9)
-        group.apply(change.resize(ask(**group.properties), group.layout,
-                                  group.definitions, 5))
+        self.group = Group(count=2, max_size=9).signal(5)
 
     def test_lasts_until_count_changes(self):
         self.assertEqual(5, len(self.group.update(index_width=2).names))

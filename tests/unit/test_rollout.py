@@ -71,15 +71,17 @@ class ReportTest(base.PlanningTest):
         self.assertEqual([
             'Batch 1 of 4: add temporary member 2 in b (for min_in_service)',
             'Batch 2 of 4: move member 1 to b from x (zone no longer listed)',
-            'Batch 3 of 4: update member 0 in a (definition changed)',
-            'Batch 4 of 4: remove temporary member 2',
-        ], [report.step(plan, step, number, len(steps))
-            for number, step in enumerate(steps, 1)])
+            'Batch 3 of 4: update member 0 in a (image changed)',
+            'Batch 4 of 4: remove temporary member 2 '
+            '(no longer needed for min_in_service)',
+        ], [message for number, step in enumerate(steps, 1)
+            for message in report.step(plan, step, number, len(steps))])
 
     def test_notices(self):
         plan = Group.of('xxaxx', availability_zones=ABC).plan(remove=['gone'])
         self.assertEqual([
             'Leaving members 0-1, 3-4 in x, which the zones no longer '
             'include; "rebalance: evacuate" would move them',
-            'Ignoring 1 of the IDs in removal_policies, which match no member',
+            'Ignoring 1 of the new entries in removal_policies, which match '
+            'no member',
         ], list(report.notices(plan)))

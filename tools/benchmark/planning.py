@@ -46,7 +46,7 @@ def _changes(size: int) -> dict[str, tuple[int, dict[str, Any]]]:
 
 def _seconds(size: int, title: str) -> float:
     before, properties = _changes(size)[title]
-    built = change.decide(_request(before), model.Layout(), {})
+    built = change.decide(_request(before), model.Observed())
     members = built.target.members
     definitions = {name: built.definition(members[name]) for name in members}
     layout = built.target._replace(members={
@@ -54,9 +54,10 @@ def _seconds(size: int, title: str) -> float:
         for name, member in members.items()})
 
     def plan() -> None:
-        decided = change.decide(_request(**properties), layout, definitions)
-        decided.steps(rollout.Policy(min_in_service=size)
-                      if decided.is_rollout() else None)
+        decided = change.decide(_request(**properties),
+                                model.Observed(layout, definitions))
+        policy = rollout.Policy(min_in_service=size)
+        decided.steps(policy if decided.is_rollout(policy) else None)
 
     return min(timeit.repeat(plan, 'import gc; gc.enable()', number=1,
                              repeat=3))

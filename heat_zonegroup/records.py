@@ -1,0 +1,146 @@
+"""Read a group's rows in Heat's database, a few queries for the whole group.
+
+Heat's own objects load every column and relation of a row, which takes
+seconds for a large group. These queries ask only for what is needed.
+"""
+
+import calendar
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple, Optional
+
+from heat.common.context import RequestContext
+from heat.common import crypt
+from heat.db import api as db_api
+from heat.db import models
+import sqlalchemy
+
+from .planning import standing
+
+_Resource, _Stack, _Event = models.Resource, models.Stack, models.Event
+_Properties = models.ResourcePropertiesData
+
+_IS_ACTIVE = sqlalchemy.not_(sqlalchemy.and_(
+    _Resource.action == standing.DELETE,
+    _Resource.status == standing.COMPLETE))
+
+
+class InnerStack(NamedTuple):
+    """A stack at any depth inside a member."""
+
+    member: str
+    # The member's own stack, which may be this one.
+    top_id: str
+    action: str
+    status: str
+
+
+class Event(NamedTuple):
+    stack_id: str
+    resource_name: str
+    physical_id: str
+    action: str
+    status: str
+
+
+def _rows(context: RequestContext, query: Any) -> list[Any]:
+    with db_api.context_manager.reader.using(context) as session:
+        return list(session.execute(query))
+
+
+def inner_stacks(context: RequestContext, nested_id: str,
+                 with_deleted: bool = False) -> dict[str, InnerStack]:
+    """Return the stacks inside the members, in a query for each depth."""
+    found: dict[str, InnerStack] = {}
+    owners = [nested_id]
+    while owners:
+        query = sqlalchemy.select(
+            _Stack.id, _Stack.owner_id, _Stack.parent_resource_name,
+            _Stack.action, _Stack.status).where(_Stack.owner_id.in_(owners))
+        if not with_deleted:
+            query = query.where(_Stack.deleted_at.is_(None))
+        owners = []
+        for stack_id, owner_id, name, *outcome in _rows(context, query):
+            place = found.get(owner_id, (name, stack_id))[:2]
+            found[stack_id] = InnerStack(*place, *outcome)
+            owners.append(stack_id)
+    return found
+
+
+def resources(context: RequestContext, stack_ids: Collection[str],
+              ) -> list[tuple[str, standing.Record]]:
+    """Return (stack ID, record) for the resources of stacks, oldest first."""
+    rows = _rows(context, sqlalchemy.select(
+        _Resource.stack_id, _Resource.id, _Resource.name, _Resource.action,
+        _Resource.status, _Resource.current_template_id,
+        _Resource.physical_resource_id, _Resource.status_reason,
+        _Resource.replaces, _Resource.created_at,
+        _Properties.data, _Properties.encrypted,
+    ).outerjoin(_Properties, _Properties.id == _Resource.rsrc_prop_data_id)
+        .where(_Resource.stack_id.in_(stack_ids), _IS_ACTIVE)
+        .order_by(_Resource.id))
+    return [(row.stack_id, standing.Record(
+        row.id, row.name, row.action, row.status, row.current_template_id,
+        row.physical_resource_id, row.status_reason or '',
+        (crypt.decrypted_dict(row.data) if row.encrypted else row.data) or {},
+        bool(row.replaces), calendar.timegm(row.created_at.timetuple())))
+        for row in rows]
+
+
+def members(context: RequestContext, nested_id: str) -> list[standing.Record]:
+    """Return the members' records, each with a summary of its own stack."""
+    stacks = inner_stacks(context, nested_id)
+    failing = {stacks[stack_id].top_id for stack_id in _stacks_where(
+        context, stacks, _Resource.status == standing.FAILED)}
+
+    def inside(stack_id: Optional[str]) -> Optional[standing.Inside]:
+        stack = stacks.get(stack_id or '')
+        return stack and standing.Inside(stack.action, stack.status,
+                                         stack_id in failing)
+
+    return [record._replace(inside=inside(record.physical_id))
+            for _, record in resources(context, [nested_id])]
+
+
+def _stacks_where(context: RequestContext, stack_ids: Collection[str],
+                  condition: Any) -> list[str]:
+    if not stack_ids:
+        return []
+    return [stack_id for stack_id, in _rows(
+        context, sqlalchemy.select(_Resource.stack_id).distinct().where(
+            _Resource.stack_id.in_(list(stack_ids)), condition))]
+
+
+def locking_engines(context: RequestContext, nested_id: str) -> list[str]:
+    """Return the engines that hold a lock at any depth of any member."""
+    stack_ids = [nested_id, *inner_stacks(context, nested_id)]
+    return [engine_id for engine_id, in _rows(
+        context, sqlalchemy.select(_Resource.engine_id).distinct().where(
+            _Resource.stack_id.in_(stack_ids),
+            _Resource.engine_id.is_not(None)))]
+
+
+def templates(context: RequestContext, template_ids: Iterable[int],
+              ) -> dict[int, tuple[Mapping[str, Any], Mapping[str, Any]]]:
+    """Return each of some templates with its environment, by ID."""
+    table = models.RawTemplate
+    return {row.id: (row.template, row.environment or {}) for row in _rows(
+        context, sqlalchemy.select(table.id, table.template, table.environment)
+        .where(table.id.in_(list(template_ids))))}
+
+
+def events_about(context: RequestContext, stack_ids: Iterable[str],
+                 physical_ids: Iterable[str]) -> list[Event]:
+    return _events(context, _Event.stack_id.in_(list(stack_ids)),
+                   _Event.physical_resource_id.in_(list(physical_ids)))
+
+
+def events_of(context: RequestContext, stack_id: str, name: str) -> list[Event]:
+    return _events(context, _Event.stack_id == stack_id,
+                   _Event.resource_name == name)
+
+
+def _events(context: RequestContext, *conditions: Any) -> list[Event]:
+    return list(map(Event._make, _rows(context, sqlalchemy.select(
+        _Event.stack_id, _Event.resource_name, _Event.physical_resource_id,
+        _Event.resource_action, _Event.resource_status,
+    ).where(*conditions).order_by(_Event.id))))
