@@ -8,6 +8,7 @@ from heat.engine import attributes, resource, scheduler, support
 
 from . import (
     base,
+    fixes,
     group_attributes,
     lease,
     preview,
@@ -190,6 +191,7 @@ class ZonedResourceGroup(base.Group):
 
 
 def resource_mapping() -> dict[str, type[ZonedResourceGroup]]:
+    fixes.apply()
     # Done here, so that with two installed copies the one that Heat
     # registers last, and therefore uses, is also the substitute.
     stock.allow_type_change(ZonedResourceGroup)

@@ -14,7 +14,6 @@ else:
     import eventlet
     eventlet.monkey_patch()
 
-import ast
 import os
 import pathlib
 import select
@@ -99,29 +98,6 @@ def _do_without_keystone() -> None:
     context.StoredContext._load_keystone_data = load_keystone_data
 
 
-def _forget_finished_threads() -> None:
-    """Work round Heat hanging a stack at its 1000th event in one process."""
-    add_thread = service.ThreadGroup.add_thread
-
-    def add_after_pruning(self: Any, *args: Any, **kwargs: Any) -> Any:
-        with self._lock:
-            self.threads[:] = [t for t in self.threads if t.is_alive()]
-        return add_thread(self, *args, **kwargs)
-
-    service.ThreadGroup.add_thread = add_after_pruning
-
-
-def _parse_python_in_turns() -> None:
-    """Work round Python 3.11.5 to 3.11.7 failing when threads both parse."""
-    parse, turn = ast.parse, threading.RLock()
-
-    def parse_in_turn(*args: Any, **kwargs: Any) -> Any:
-        with turn:
-            return parse(*args, **kwargs)
-
-    ast.parse = parse_in_turn
-
-
 def _shorten_sleeps(scale: float) -> None:
     clock = types.SimpleNamespace(**{
         **vars(time), 'sleep': lambda seconds: time.sleep(seconds * scale)})
@@ -158,9 +134,6 @@ def main(config_file: str, port_file: str, time_scale: str) -> None:
     _prepare_database()
     _deliver_messages_at_once()
     _do_without_keystone()
-    if THREADED:
-        _forget_finished_threads()
-        _parse_python_in_turns()
     if float(time_scale) != 1:
         _shorten_sleeps(float(time_scale))
 

@@ -1,0 +1,123 @@
+"""Mend the faults in Heat that would destroy or stop a group.
+
+They can strike any resource in or around a group, so each fix wraps one
+function for the whole engine. None alters what Heat does when all goes well.
+"""
+
+import ast
+from collections.abc import Callable
+import functools
+import sys
+import threading
+from typing import Any
+
+from heat.common import exception
+from heat.engine import resource
+from heat.engine.hot import functions
+from heat.objects import resource as db
+from oslo_log import log as logging
+
+LOG = logging.getLogger(__name__)
+
+_Function = Callable[..., Any]
+
+# The marks are on Heat's objects, where a second copy of the plugin sees them.
+_MENDED = '_zoned_group_mended'
+_LOST_LOCK = '_zoned_group_lost_lock'
+
+# If either has changed, someone else has acted on the resource.
+_OUTCOME_FIELDS = ('current_template_id', 'physical_resource_id')
+
+
+def apply() -> None:
+    """Mend each fault that this engine has, unless that is done already."""
+    # Only heat-engine is set up to import it, yet others load plugins too.
+    service = sys.modules.get('heat.engine.service')
+    if service is None:
+        return
+    _wrap(resource.Resource, '_store_with_lock', _refusing_stale_retries,
+          'an overtaking update could delete a resource')
+
+    # The class came with native threads, in Heat 25.
+    thread_group = getattr(service, 'ThreadGroup', None)
+    if thread_group is None:
+        return
+    if _keeps_finished_threads(thread_group()):
+        _wrap(thread_group, 'add_thread', _forgetting_finished_threads,
+              'a stack would stop at its 1000th thread')
+    _wrap(functions.Yaql, '_parse', _in_turns,
+          'threads would garble each other\'s yaql expressions')
+    if (3, 11, 5) <= sys.version_info[:3] <= (3, 11, 7):
+        _wrap(ast, 'parse', _in_turns,
+              'this Python fails when two threads parse at once')
+
+
+def _wrap(owner: Any, name: str, mend: Callable[[_Function], _Function],
+          fault: str) -> None:
+    original = getattr(owner, name)
+    if hasattr(original, _MENDED):
+        return
+    mended = functools.wraps(original)(mend(original))
+    setattr(mended, _MENDED, True)
+    setattr(owner, name, mended)
+    LOG.info('Mended %s.%s: %s', owner.__name__, name, fault)
+
+
+def _refusing_stale_retries(store_with_lock: _Function) -> _Function:
+    """Keep the loser of a resource's lock from undoing the winner's work.
+
+    Heat retries with a fresh atomic key but all else as it first loaded it.
+    That writes the old template's ID back, and the clean-up then deletes the
+    resource as one that the new template lacks. Refusing leaves no work
+    undone: the winner passes the resource on to the latest traversal.
+    """
+
+    def store(self: Any, rs: dict[str, Any], lock: Any) -> None:
+        acquiring = lock == self.LOCK_ACQUIRE
+        if acquiring and hasattr(self, _LOST_LOCK) and _is_stale(self, rs):
+            raise exception.UpdateInProgress(self.name)
+        try:
+            store_with_lock(self, rs, lock)
+        except exception.UpdateInProgress:
+            if acquiring:
+                setattr(self, _LOST_LOCK, True)
+            raise
+
+    return store
+
+
+def _is_stale(loser: resource.Resource, values: dict[str, Any]) -> bool:
+    # A change after this read moves the atomic key, and so fails the write.
+    record = db.Resource.get_obj(loser.context, loser.id, refresh=True,
+                                 fields=_OUTCOME_FIELDS)
+    return any(values[field] != record[field]
+               for field in _OUTCOME_FIELDS if field in values)
+
+
+def _keeps_finished_threads(group: Any) -> bool:
+    for _ in range(2):
+        group.add_thread(lambda: None)
+        group.wait()
+    return len(group.threads) > 1
+
+
+def _forgetting_finished_threads(add_thread: _Function) -> _Function:
+    """Count only live threads against the limit. Every event starts one."""
+
+    def add(self: Any, *args: Any, **kwargs: Any) -> Any:
+        with self._lock:
+            self.threads = [t for t in self.threads if t.is_alive()]
+        return add_thread(self, *args, **kwargs)
+
+    return add
+
+
+def _in_turns(parse: _Function) -> _Function:
+    """Let one thread at a time use a parser whose state they all share."""
+    turn = threading.RLock()
+
+    def parse_in_turn(*args: Any, **kwargs: Any) -> Any:
+        with turn:
+            return parse(*args, **kwargs)
+
+    return parse_in_turn

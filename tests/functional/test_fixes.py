@@ -1,0 +1,138 @@
+"""Each of Heat's faults strikes without its fix, and not with it."""
+
+import contextlib
+import importlib.metadata
+import re
+import sqlite3
+import subprocess
+import sys
+
+import testtools
+
+from tests.functional import base
+from tests.functional.base import group, node, server
+from tools.sandbox import process
+
+THREADED = int(importlib.metadata.version('openstack-heat').split('.')[0]) > 24
+FAULTY_PYTHON = (3, 11, 5) <= sys.version_info[:3] <= (3, 11, 7)
+
+
+def start(program, *arguments):
+    return subprocess.Popen(
+        [sys.executable, '-Wignore', '-m',
+         f'tests.functional.programs.{program}', *map(str, arguments)],
+        cwd=process.REPOSITORY, text=True, stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+
+def holding(value):
+    return base.template({'it': {'type': 'OS::Heat::TestResource',
+                                 'properties': {'value': value}}})
+
+
+class StaleLockTest(base.SandboxTest):
+
+    def sql(self, statement):
+        path = self.sandbox.directory / 'heat.db'
+        with contextlib.closing(sqlite3.connect(
+                path, timeout=60, isolation_level=None)) as database:
+            return database.execute(statement, [self.stack.id]).fetchall()
+
+    def lock_after(self, mode, meanwhile):
+        """Return the outcome, and whether a clean-up would spare it."""
+        self.create(holding('old'))
+        with start('stale_lock', mode, self.sandbox.directory / 'heat.conf',
+                   self.stack.id, 'it') as loser:
+            self.assertIn('loaded\n', loser.stdout)
+            meanwhile()
+            outcome, _ = loser.communicate('\n')
+        (is_current,), = self.sql(
+            'SELECT current_template_id = raw_template_id FROM resource '
+            'JOIN stack ON stack.id = stack_id WHERE stack_id = ?')
+        return outcome.strip(), bool(is_current)
+
+    def overtake(self):
+        self.update(holding('new'))
+
+    def test_heat_alone_writes_the_old_template_back(self):
+        self.assertEqual(('locked', False),
+                         self.lock_after('unmended', self.overtake))
+
+    def test_overtaken_resource_is_refused_the_lock(self):
+        self.assertEqual(('refused', True),
+                         self.lock_after('mended', self.overtake))
+
+    def test_so_is_one_whose_physical_resource_has_changed(self):
+        self.assertEqual(('refused', True), self.lock_after(
+            'mended', lambda: self.sql(
+                "UPDATE resource SET nova_instance = 'other', "
+                'atomic_key = atomic_key + 1 WHERE stack_id = ?')))
+
+    def test_retry_still_wins_if_a_signal_only_moved_the_key(self):
+        self.assertEqual(('locked', True), self.lock_after(
+            'mended', lambda: self.sql(
+                'UPDATE resource SET atomic_key = atomic_key + 1 '
+                'WHERE stack_id = ?')))
+
+
+class OvertakingTest(base.SandboxTest):
+
+    def overtake_repeatedly(self, member):
+        def sized(count):
+            return group(count, member=member, beside={'dependent': {
+                'type': 'OS::Heat::Value',
+                'properties': {'value': base.attribute('refs')}}})
+
+        self.create(sized(2))
+        first = self.ids()
+        for count in 3, 5:
+            self.update(sized(count), expect=None)
+            self.wait_for_servers(count)
+            self.update(sized(count + 1))
+            self.assertEqual(count + 1, len(self.servers()))
+        self.assertEqual(first, {name: self.ids()[name] for name in first})
+        self.assertEqual([], self.destroyed() + self.destroyed('volume'))
+
+    def test_plain_members_survive(self):
+        self.overtake_repeatedly(server(metadata={'boot_seconds': 0.3}))
+
+    def test_template_members_survive(self):
+        self.overtake_repeatedly(node(metadata={'boot_seconds': 0.3}))
+
+
+@testtools.skipUnless(THREADED, 'This Heat has no native threads.')
+class ThreadsTest(testtools.TestCase):
+
+    def provoke(self, mode, fault):
+        with start('threads', mode, fault) as program:
+            printed, _ = program.communicate()
+        return program.returncode, printed
+
+    def assertMended(self, fault, symptom):
+        self.assertIn(symptom, self.provoke('unmended', fault)[1])
+        self.assertEqual((0, ''), self.provoke('mended', fault))
+
+    def test_stack_outlives_its_1000th_thread(self):
+        self.assertMended('many_threads', 'Maximum number of threads reached')
+
+    def test_two_threads_parse_yaql(self):
+        self.assertMended('yaql_parser', 'Parse error')
+
+    @testtools.skipUnless(FAULTY_PYTHON, 'This Python parses safely.')
+    def test_two_threads_parse_python(self):
+        self.assertMended('python_parser', 'recursion depth mismatch')
+
+
+class StartTest(testtools.TestCase):
+
+    def test_two_copies_apply_and_log_each_needed_fix_once(self):
+        expected = ['Resource._store_with_lock']
+        if THREADED:
+            expected += ['ThreadGroup.add_thread', 'Yaql._parse']
+        if THREADED and FAULTY_PYTHON:
+            expected += ['ast.parse']
+        with process.Sandbox(
+                more_plugin_dirs=[process.REPOSITORY / 'etc/plugins'],
+                import_path=[process.REPOSITORY]) as sandbox:
+            self.assertEqual(expected, re.findall(r'INFO .* Mended (\S+):',
+                                                  sandbox.log.read_text()))
