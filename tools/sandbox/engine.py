@@ -59,6 +59,8 @@ def _lock_only_to_write(engine: Any) -> None:
     def configure(connection: sqlite3.Connection, record: Any) -> None:
         connection.execute('PRAGMA busy_timeout = 60000')
         connection.execute('PRAGMA journal_mode = WAL')
+        # Heat relies on them to keep the templates that are in use.
+        connection.execute('PRAGMA foreign_keys = ON')
         connection.isolation_level = 'IMMEDIATE'
 
     def skip_begin(connection: Any, cursor: Any, statement: str,
