@@ -11,6 +11,7 @@ from . import (
     fixes,
     group_attributes,
     lease,
+    policy,
     preview,
     scaling,
     schema,
@@ -191,8 +192,10 @@ class ZonedResourceGroup(base.Group):
 
 
 def resource_mapping() -> dict[str, type[ZonedResourceGroup]]:
+    type_name = 'OS::Contrib::ZonedResourceGroup'
     fixes.apply()
+    policy.register(type_name)
     # Done here, so that with two installed copies the one that Heat
     # registers last, and therefore uses, is also the substitute.
     stock.allow_type_change(ZonedResourceGroup)
-    return {'OS::Contrib::ZonedResourceGroup': ZonedResourceGroup}
+    return {type_name: ZonedResourceGroup}

@@ -23,6 +23,7 @@ from heat.engine.resources import stack_resource
 from heat.rpc import api as rpc_api
 from heat.rpc import client as rpc_client
 from oslo_config import cfg
+from oslo_db import exception as db_exception
 from oslo_log import log as logging
 
 LOG = logging.getLogger(__name__)
@@ -200,8 +201,14 @@ class _Stack(stack.Stack):
             sync_point.serialize_input_data({}), True, None, self.converge)
 
     def _finished(self) -> set[int]:
-        point = sync_point.get(self.context, self.id, self.current_traversal,
-                               True)
+        try:
+            point = sync_point.get(self.context, self.id,
+                                   self.current_traversal, True)
+        except db_exception.DBError as error:
+            # The poll only frees slots, and the next one can do that.
+            LOG.warning('Stack %s: could not poll its members: %r',
+                        self.id, error)
+            return set()
         # Each key is a node's tuple as text, its record's ID first. Heat's
         # own decoder compiles every key, which is too slow to poll with.
         return {int(_NUMBER.findall(key)[0])

@@ -8,8 +8,8 @@ import calendar
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple, Optional
 
-from heat.common.context import RequestContext
 from heat.common import crypt
+from heat.common.context import RequestContext
 from heat.db import api as db_api
 from heat.db import models
 import sqlalchemy

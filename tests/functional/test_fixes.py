@@ -2,15 +2,20 @@
 
 import contextlib
 import importlib.metadata
+import json
+import pathlib
 import re
 import sqlite3
 import subprocess
 import sys
+import tempfile
 
+from heatclient import exc
 import testtools
 
 from tests.functional import base
 from tests.functional.base import group, node, server
+from tools import stacks
 from tools.sandbox import process
 
 THREADED = int(importlib.metadata.version('openstack-heat').split('.')[0]) > 24
@@ -136,3 +141,43 @@ class StartTest(testtools.TestCase):
                 import_path=[process.REPOSITORY]) as sandbox:
             self.assertEqual(expected, re.findall(r'INFO .* Mended (\S+):',
                                                   sandbox.log.read_text()))
+
+
+class PolicyTest(base.SandboxTest):
+
+    def restrict_to(self, check):
+        directory = self.enterContext(tempfile.TemporaryDirectory())
+        rules = pathlib.Path(directory, 'policy.yaml')
+        rules.write_text(json.dumps(
+            {f'resource_types:{stacks.ZONED_GROUP}': check}))
+        self.use(self.enterContext(process.Sandbox(
+            options={'oslo_policy': {'policy_file': rules}})))
+
+    def test_rule_admits_those_it_names(self):
+        self.restrict_to('role:admin')
+        self.create(group(1))
+        self.assertPlaced('0:az1')
+
+    def test_rule_refuses_others_but_goes_by_the_name_in_the_template(self):
+        self.restrict_to('role:zoner')
+        template = group(1)
+        error = self.assertRaises(exc.HTTPForbidden, self.create, template)
+        self.assertIn(stacks.ZONED_GROUP, str(error))
+
+        template['resources']['group']['type'] = 'My::Group'
+        self.create(template, environment={
+            'resource_registry': {'My::Group': stacks.ZONED_GROUP}})
+        self.assertPlaced('0:az1')
+
+
+class FailingPollTest(base.SandboxTest):
+
+    sandbox_options = {
+        'more_plugin_dirs': (pathlib.Path(__file__).parent / 'failing_poll',)}
+
+    def test_update_outlives_a_database_error_in_the_poll(self):
+        self.create(group(3))
+        self.update(group(4))
+        stacks.wait_until(
+            lambda: 'injected fault' in self.sandbox.log.read_text(), 30)
+        self.assertPlaced('0:az1 1:az2 2:az3 3:az1')
