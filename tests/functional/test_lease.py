@@ -27,8 +27,9 @@ class LeaseTest(testtools.TestCase):
         engine = sqlalchemy.create_engine(f'sqlite:///{directory}/heat.db')
         self.addCleanup(engine.dispose)
         models.BASE.metadata.create_all(engine)
-        self.useFixture(config_fixture.Config()).config(
-            group='database', connection='sqlite://')
+        settings = self.useFixture(config_fixture.Config())
+        settings.conf([], default_config_files=[], default_config_dirs=[])
+        settings.config(group='database', connection='sqlite://')
         self.addCleanup(db_api.context_manager.patch_engine(engine))
         self.context = context.get_admin_context()
         self.patch(lease, 'RENEWAL_SECONDS', 0.01)
