@@ -1,0 +1,137 @@
+"""What a walk asks of its group, and the template that asks for it."""
+
+from typing import NamedTuple, Optional
+import uuid
+
+from tests.functional import base
+
+ZONES = ('az1', 'az2', 'az3', 'az4')
+MIN_SIZE, MAX_SIZE = 2, 6
+MOST_PROTECTED = MIN_SIZE
+# Long enough for an interruption to find a server half built.
+BOOT = {'boot_seconds': .2}
+
+# How an update goes on once the group is done.
+FAILS, HANGS = 'fails', 'hangs'
+
+
+class Shape(NamedTuple):
+    """What stays the same throughout a walk."""
+
+    template_members: bool
+    inside_a_template: bool
+
+
+class Request(NamedTuple):
+    count: int
+    zones: tuple
+    # Pairs of a removal entry and the name of the member that it means.
+    removals: tuple = ()
+    user_data: str = 'v0'
+    image: str = 'linux'
+    rebalance: str = 'none'
+    protected: tuple = ()
+    rolling: Optional[dict] = None
+    ending: Optional[str] = None
+
+    @property
+    def named(self):
+        return frozenset(name for _, name in self.removals)
+
+    def __str__(self):
+        return ' '.join(
+            f'{key}={value}' for key, value in self._asdict().items()
+            if value != self._field_defaults.get(key))
+
+
+def first_request(random):
+    return Request(random.randint(3, 5), _some_zones(random),
+                   rolling=_some_policy(random))
+
+
+def edited(request, random, servers, may_remove):
+    """Return a valid request that differs in up to three ways."""
+    names = sorted(servers.keys() - request.named)
+    name = random.choice(names or sorted(servers))
+    entry = random.choice([name, servers[name].id])
+    count = random.randint(MIN_SIZE, MAX_SIZE)
+    removal = {'removals': (*request.removals, (entry, name))}
+    edits = [
+        {'count': count},
+        {'count': max(request.count - 1, MIN_SIZE)},
+        {'zones': _some_zones(random)},
+        {'zones': _some_zones(random),
+         'rebalance': random.choice(['evacuate', 'even'])},
+        {'rebalance': 'none'},
+        {'user_data': f'v{int(request.user_data[1:]) + 1}'},
+        {'protected': tuple(random.sample(names, min(
+            len(names), random.randint(0, MOST_PROTECTED))))},
+        {'rolling': _some_policy(random)},
+    ]
+    if may_remove:
+        edits += [removal,
+                  {**removal, 'count': max(request.count - 1, MIN_SIZE)}]
+    for edit in random.sample(edits, random.randint(1, 3)):
+        request = request._replace(**edit)
+    return request
+
+
+def _some_zones(random):
+    return tuple(random.sample(ZONES, random.randint(1, 3)))
+
+
+def _some_policy(random):
+    return random.choice([None, {
+        'max_batch_size': random.randint(1, 3),
+        'min_in_service': random.choice([0, 2, MAX_SIZE]),
+        'zone_by_zone': random.random() < .3}])
+
+
+def stack_fields(shape, request):
+    """Return the arguments of a stack create or update."""
+    template = _group_template(shape, request)
+    if shape.inside_a_template:
+        fields = base.inside_a_template(
+            template, _ending(request, 'inner'), base.NODE_FILES)
+    else:
+        template['resources'].update(_ending(request, 'group'))
+        fields = {'template': template, 'files': base.NODE_FILES}
+    if request.ending == HANGS:
+        fields['environment'] = {'resource_registry': {
+            'resources': {'gate': {'hooks': 'pre-update'}}}}
+    return fields
+
+
+def _group_template(shape, request):
+    make, ids = base.server, base.attribute('refs_map')
+    if shape.template_members:
+        make, ids = base.node, base.attribute('attributes', 'server_id')
+    return base.group(
+        request.count, list(request.zones),
+        make(user_data=request.user_data, image=request.image, metadata=BOOT),
+        policy=request.rolling and base.rolling(**request.rolling),
+        remove=[entry for entry, _ in request.removals],
+        rebalance=request.rebalance, max_size=MAX_SIZE,
+        protected_members=list(request.protected),
+        beside={'up': _scaling_policy(1), 'down': _scaling_policy(-1),
+                'dependent': {'type': 'OS::Heat::Value',
+                              'properties': {'value': ids}}},
+        outputs={'ids': ids,
+                 'dependent': {'get_attr': ['dependent', 'value']}})
+
+
+def _scaling_policy(amount):
+    return {'type': 'OS::Heat::ScalingPolicy', 'properties': {
+        'auto_scaling_group_id': {'get_resource': 'group'},
+        'adjustment_type': 'change_in_capacity', 'scaling_adjustment': amount}}
+
+
+def _ending(request, after):
+    """Return the resources that come after the group.
+
+    A hook holds the gate when its value changes, so no cancel comes too late.
+    """
+    value = str(uuid.uuid4()) if request.ending == HANGS else 'open'
+    return {'gate': {'type': 'OS::Heat::Value', 'depends_on': after,
+                     'properties': {'value': value}},
+            **(base.failing_after(after) if request.ending == FAILS else {})}
