@@ -75,7 +75,8 @@ def _complete(resolved: Mapping[str, Any], group: resource.Resource,
              if value is not None}
     given.setdefault('resource_def', {'type': None})
     checked = properties.Properties(schema.PROPERTIES, given,
-                                    context=group.context, section='properties')
+                                    context=group.context,
+                                    section='properties')
     checked.validate()
     values = {**checked,
               'count': checked['count'] if 'count' in given else None}

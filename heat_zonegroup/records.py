@@ -134,7 +134,8 @@ def events_about(context: RequestContext, stack_ids: Iterable[str],
                    _Event.physical_resource_id.in_(list(physical_ids)))
 
 
-def events_of(context: RequestContext, stack_id: str, name: str) -> list[Event]:
+def events_of(context: RequestContext, stack_id: str, name: str,
+              ) -> list[Event]:
     return _events(context, _Event.stack_id == stack_id,
                    _Event.resource_name == name)
 
