@@ -6,7 +6,7 @@ from typing import Any
 from heat.engine import attributes, constraints, properties
 from heat.engine.resources.openstack.heat import resource_group
 
-from .planning import request, zoning
+from .planning.spec import request, zone_settings
 
 _Stock = resource_group.ResourceGroup
 _Schema = properties.Schema
@@ -59,7 +59,7 @@ OWN_PROPERTIES = {
         _Schema.LIST,
         'The zones to spread members over, round-robin. A repeated name is '
         'a weight: [a, a, b] is 2:1. Editing the list moves no member unless '
-        f'rebalance says so. At most {zoning.MAX_ZONES} entries.',
+        f'rebalance says so. At most {zone_settings.MAX_ZONES} entries.',
         []),
     'discover_zones': _property(
         _Schema.LIST,

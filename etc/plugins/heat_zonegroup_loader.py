@@ -1,5 +1,5 @@
 """Registers the installed heat-zonegroup package from a plugin directory."""
 
-from heat_zonegroup import group
+from heat_zonegroup import resource
 
-resource_mapping = group.resource_mapping
+resource_mapping = resource.resource_mapping

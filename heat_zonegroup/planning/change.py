@@ -3,17 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Optional
 
-from . import (
-    interim,
-    lists,
-    model,
-    planner,
-    recipe,
-    request,
-    rollout,
-    state,
-    text,
-)
+from . import interim, lists, model, rollout, state
+from . import target as planner
+from .spec import definitions as recipe
+from .spec import request, text
 
 Definitions = model.Definitions
 _Cause = model.Cause

@@ -3,7 +3,9 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 import itertools
 
-from . import lists, model, request, spread, text
+from . import lists, model
+from .spec import request, text
+from .zones import spread
 
 _Cause = model.Cause
 _Departure = tuple[model.Member, model.Cause]

@@ -6,10 +6,11 @@ in the first step, and that file may take other parameters.
 
 from collections.abc import Set
 
-from . import model, recipe, text
+from . import model
+from .spec import definitions, text
 
 
-def definition(member_recipe: recipe.Recipe, old: model.Definition,
+def definition(member_recipe: definitions.Recipe, old: model.Definition,
                wanted: Set[str], restoring: bool) -> model.Definition:
     """Return an old definition that the new file accepts, or refuse.
 

@@ -9,12 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 import json
 from typing import Any, Optional
 
-from . import model, recipe, text, values
+from . import model
+from .spec import definitions, text, values
 
 _PLACEHOLDERS = (None, 'DELETED')
 
 
-def lengths(member_recipe: recipe.Recipe) -> dict[str, int]:
+def lengths(member_recipe: definitions.Recipe) -> dict[str, int]:
     """Return the length of each per-member list, by its path."""
     return {value.where: len(value.entries)
             for value in member_recipe.all_values()
@@ -26,7 +27,7 @@ class _Edit:
 
     def __init__(self, key: str, value: values.ListValue,
                  members: Sequence[model.Member], observed: model.Observed,
-                 member_recipe: recipe.Recipe) -> None:
+                 member_recipe: definitions.Recipe) -> None:
         self.value = value
         self.members = members
         self._recipe = member_recipe
@@ -67,7 +68,7 @@ class _Edit:
 
 
 def _edits(members: Iterable[model.Member], observed: model.Observed,
-           member_recipe: recipe.Recipe) -> Iterator[_Edit]:
+           member_recipe: definitions.Recipe) -> Iterator[_Edit]:
     readers: dict[str, tuple[str, values.ListValue, list[model.Member]]] = {}
     for member in members:
         for key, value in member_recipe.values_in(member.zone).items():
@@ -85,7 +86,7 @@ def _full_members(observed: model.Observed) -> list[model.Member]:
                   if not m.temporary and m.name in observed.definitions)
 
 
-def lost_own_entry(observed: model.Observed, member_recipe: recipe.Recipe,
+def lost_own_entry(observed: model.Observed, member_recipe: definitions.Recipe,
                    ) -> set[int]:
     """Return the members whose entry has left a per-member list or map."""
     members = _full_members(observed)
@@ -97,7 +98,7 @@ def lost_own_entry(observed: model.Observed, member_recipe: recipe.Recipe,
     return lost
 
 
-def lost_shared_entry(observed: model.Observed, member_recipe: recipe.Recipe,
+def lost_shared_entry(observed: model.Observed, member_recipe: definitions.Recipe,
                       ) -> dict[int, str]:
     """Return the members whose entry has left a list or map passed whole.
 
@@ -151,7 +152,7 @@ def _used(entries: Sequence[Any]) -> list[int]:
 
 
 def check_entries_stay(survivors: Iterable[model.Member],
-                       observed: model.Observed, member_recipe: recipe.Recipe,
+                       observed: model.Observed, member_recipe: definitions.Recipe,
                        ) -> None:
     """Refuse a new length or start_index that shifts entries to others."""
     old_start, new_start = (observed.layout.start_index,
@@ -178,7 +179,7 @@ def check_entries_stay(survivors: Iterable[model.Member],
 
 
 def keep_untrimmed(member: model.Member, definition: model.Definition,
-                   observed: model.Observed, member_recipe: recipe.Recipe,
+                   observed: model.Observed, member_recipe: definitions.Recipe,
                    ) -> model.Definition:
     """Return a survivor's definition with no change that only trims it."""
     held = observed.properties_of(member.name)

@@ -6,7 +6,10 @@ import itertools
 import math
 from typing import Optional
 
-from . import balance, departures, model, request, spread, text, tree
+from . import departures, model
+from .spec import request, text
+from .zones import quotas as balance
+from .zones import spread, tree
 
 _Cause = model.Cause
 

@@ -6,7 +6,8 @@ names are reused, so matching it again could take a member that came later.
 
 from typing import NamedTuple
 
-from . import model, request, text
+from . import model
+from .spec import request, text
 
 
 class Removals(NamedTuple):

@@ -3,7 +3,8 @@
 import collections
 from collections.abc import Iterable, Iterator
 
-from . import change, model, rollout, text
+from . import change, model, rollout
+from .spec import text
 
 
 def step(plan: change.Change, this: rollout.Step, number: int, total: int,

@@ -5,7 +5,9 @@ import itertools
 import math
 from typing import NamedTuple, Optional
 
-from . import model, placement, request, spread
+from . import model, placement
+from .spec import request
+from .zones import spread
 
 
 class Policy(NamedTuple):

@@ -77,7 +77,7 @@ class HeatInternalsTest(testtools.TestCase):
     def test_thread_manager_of_a_signal_leaves_no_timer_running(self):
         self.assertEqual('[]', printed_by(
             'from tools.sandbox import engine; '
-            'from heat_zonegroup import pace; '
+            'from heat_zonegroup.internals import traversal as pace; '
             'print([timer for group in pace.new_thread_manager().groups.'
             'values() for timer in group.timers])'))
 
@@ -93,7 +93,7 @@ class PackageTest(testtools.TestCase):
 
     def test_plugin_loads_outside_heat_engine(self):
         self.assertEqual('OS::Contrib::ZonedResourceGroup', printed_by(
-            'from heat_zonegroup import group; '
+            'from heat_zonegroup import resource as group; '
             'print(*group.resource_mapping())'))
 
     def test_siblings_are_imported_as_modules(self):

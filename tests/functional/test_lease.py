@@ -12,7 +12,7 @@ from oslo_db import exception as db_exception
 import sqlalchemy
 import testtools
 
-from heat_zonegroup import lease
+from heat_zonegroup.internals import lease
 from tools import stacks
 
 STACK = 'nested-stack-id'

@@ -3,7 +3,8 @@
 import collections
 
 from heat_zonegroup import schema
-from heat_zonegroup.planning import change, model, request, values
+from heat_zonegroup.planning import change, model
+from heat_zonegroup.planning.spec import request, values
 
 SERVER = values.MemberSchema(
     properties=frozenset({'availability_zone', 'name', 'image', 'flavor',

@@ -1,4 +1,4 @@
-from heat_zonegroup.planning import values
+from heat_zonegroup.planning.spec import values
 from tests.unit import base
 from tests.unit.group import Group, ask
 

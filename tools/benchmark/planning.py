@@ -5,7 +5,8 @@ import timeit
 from typing import Any
 
 from heat_zonegroup import schema
-from heat_zonegroup.planning import change, model, request, rollout, values
+from heat_zonegroup.planning import change, model, rollout
+from heat_zonegroup.planning.spec import request, values
 
 SIZES = (1000, 10000, 100000)
 

@@ -14,7 +14,7 @@ from heat.engine import resource
 from heat.objects import resource as db
 from oslo_config import cfg
 
-from heat_zonegroup import fixes
+from heat_zonegroup.internals import fixes
 
 
 def main(mode, config_file, stack_id, name):

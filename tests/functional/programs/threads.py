@@ -14,7 +14,7 @@ import threading
 
 from heat.engine.hot import functions
 
-from heat_zonegroup import fixes
+from heat_zonegroup.internals import fixes
 
 
 def interrupt_with(work):

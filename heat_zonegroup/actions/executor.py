@@ -7,8 +7,11 @@ from heat.common import exception, service_utils, timeutils
 from heat.objects import resource as db
 from oslo_log import log as logging
 
-from . import base, live, lookup, nested_template, proposal, records, stock
-from .planning import change, model, report, request, state
+from ..internals import hooks, lookup, nested_template, records, type_change
+from ..planning import change, model, report, state
+from ..planning.spec import request
+from ..reading import live
+from . import checks
 
 LOG = logging.getLogger(__name__)
 
@@ -17,7 +20,7 @@ SIGNAL = 'SIGNAL'
 Task = Iterator[None]
 
 
-def read_when_idle(group: base.Group, zone_property: str,
+def read_when_idle(group: hooks.Group, zone_property: str,
                    is_overtaken: Callable[[], bool],
                    ) -> Generator[None, None, live.Group]:
     """A task that returns the live group once no member is changing.
@@ -65,7 +68,7 @@ def _stop_if(is_overtaken: Callable[[], bool]) -> None:
 class Operation:
     """A create, an update or a scaling of a group, as a scheduler task."""
 
-    def __init__(self, group: base.Group, wanted: proposal.Proposal,
+    def __init__(self, group: hooks.Group, wanted: checks.Proposal,
                  action: str, is_overtaken: Callable[[], bool]) -> None:
         self._group = group
         self._wanted = wanted
@@ -77,7 +80,7 @@ class Operation:
                               self._wanted.asked.recipe.zone_property,
                               self._is_overtaken)
 
-    def run(self, current: live.Group, decide: proposal.Decide,
+    def run(self, current: live.Group, decide: checks.Decide,
             undo: Optional[state.Undo]) -> Task:
         """Apply what decide() returns, again after each zone failover."""
         asked = self._wanted.asked
@@ -101,7 +104,7 @@ class Operation:
                 plan = self._fail_over(plan.asked, current, decide, failure)
 
     def _fail_over(self, asked: request.Request, current: live.Group,
-                   decide: proposal.Decide, failure: exception.ResourceFailure,
+                   decide: checks.Decide, failure: exception.ResourceFailure,
                    ) -> change.Change:
         """Return a plan without the failed zones, or raise the failure."""
         members = current.layout.members
@@ -125,7 +128,7 @@ class Operation:
     def _apply(self, plan: change.Change, current: live.Group,
                undo: Optional[state.Undo]) -> Task:
         group = self._group
-        policy = None if self._action == SIGNAL else proposal.batch_policy(
+        policy = None if self._action == SIGNAL else checks.batch_policy(
             group.update_policy, plan, self._action == group.CREATE)
         steps = plan.steps(policy)
         pause = policy.pause_time if policy else 0
@@ -142,7 +145,7 @@ class Operation:
             if number == 1:
                 _discard_unwanted_replacements(group, current,
                                                stage.definitions)
-            stock.write_skiplist(group, stage.layout)
+            type_change.write_skiplist(group, stage.layout)
             template = nested_template.build(
                 stage.definitions,
                 state.State(stage.layout, stage.origins, undo))
@@ -161,7 +164,7 @@ class Operation:
         self._group.announce(self._action, self._group.IN_PROGRESS, message)
 
 
-def _discard_unwanted_replacements(group: base.Group,
+def _discard_unwanted_replacements(group: hooks.Group,
                                    current: live.Group,
                                    definitions: change.Definitions) -> None:
     """Make Heat go on from a member's old resource, not its replacement.

@@ -7,14 +7,15 @@ from typing import Any
 from heat.common import exception
 from heat.engine import attributes
 
-from . import base, schema
-from .planning import text
+from . import schema
+from .internals import hooks
+from .planning.spec import text
 
 ABOUT_THE_LAYOUT = schema.MEMBER_NAMES, schema.ZONES_MAP, schema.CURRENT_SIZE
 NAMES = (*ABOUT_THE_LAYOUT, schema.REFS_BY_ZONE, schema.ATTRIBUTES_BY_ZONE)
 
 
-def resolve(group: base.Group, key: str, path: tuple[Any, ...]) -> Any:
+def resolve(group: hooks.Group, key: str, path: tuple[Any, ...]) -> Any:
     zones = {str(m.name): m.zone for m in group.layout().members.values()}
     if key == schema.ATTRIBUTES_BY_ZONE:
         if not path:

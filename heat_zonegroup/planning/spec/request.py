@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, Optional
 
-from . import model, recipe, text, values, zoning
+from .. import model
+from . import definitions, text, values, zone_settings
 
 SCALE_DOWN_ORDERS = HIGHEST_INDEX, OLDEST = ('highest_index', 'oldest')
 REBALANCE_MODES = NONE, EVACUATE, EVEN = ('none', 'evacuate', 'even')
@@ -14,8 +15,8 @@ STAY = 'stay'
 class Request(NamedTuple):
     """What a template asks of a group."""
 
-    recipe: recipe.Recipe
-    zones: zoning.Zones
+    recipe: definitions.Recipe
+    zones: zone_settings.Zones
     # None where the template leaves the count out.
     asked_count: Optional[int]
     removals: tuple[str, ...]
@@ -86,8 +87,8 @@ def parse(properties: Mapping[str, Any], schema: values.MemberSchema,
     nova_zones says whether each of Nova's zones is available, and occupied
     holds the zones that have members.
     """
-    settings = zoning.parse_settings(properties['zone_settings'])
-    member_recipe = recipe.Recipe(properties, settings, schema)
+    settings = zone_settings.parse_settings(properties['zone_settings'])
+    member_recipe = definitions.Recipe(properties, settings, schema)
     result = Request(
         recipe=member_recipe,
         zones=_zones(properties, member_recipe, nova_zones, occupied,
@@ -104,7 +105,7 @@ def parse(properties: Mapping[str, Any], schema: values.MemberSchema,
         max_size=properties['max_size'],
         discard_volumes=properties['discard_volumes_on_move'])
 
-    zoning.check_settings_are_spelt_right(result.zones, occupied)
+    zone_settings.check_settings_are_spelt_right(result.zones, occupied)
     _check_zones_reach_members(result)
     _check_zone_counts(result)
     _check_roster(result)
@@ -132,7 +133,7 @@ def zones_listed_in(properties: Mapping[str, Any]) -> list[str]:
 
 def discovery_patterns(properties: Mapping[str, Any]) -> tuple[str, ...]:
     return text.names(properties['discover_zones'], 'discover_zones',
-                      zoning.MAX_ZONES)
+                      zone_settings.MAX_ZONES)
 
 
 def protected(entries: Any) -> frozenset[int]:
@@ -147,14 +148,14 @@ def protected(entries: Any) -> frozenset[int]:
     return frozenset(names)
 
 
-def _zones(properties: Mapping[str, Any], member_recipe: recipe.Recipe,
+def _zones(properties: Mapping[str, Any], member_recipe: definitions.Recipe,
            nova_zones: Mapping[str, bool], occupied: Collection[str],
-           ) -> zoning.Zones:
+           ) -> zone_settings.Zones:
     in_def = f'resource_def.properties.{member_recipe.zone_property}'
     listed = text.names(properties['availability_zones'],
-                        'availability_zones', zoning.MAX_ZONES)
+                        'availability_zones', zone_settings.MAX_ZONES)
     patterns = discovery_patterns(properties)
-    def_list = text.names(member_recipe.zone_list, in_def, zoning.MAX_ZONES)
+    def_list = text.names(member_recipe.zone_list, in_def, zone_settings.MAX_ZONES)
     pinned = (member_recipe.zone_map is not None
               or member_recipe.fixed_zone is not None)
 
@@ -167,10 +168,10 @@ def _zones(properties: Mapping[str, Any], member_recipe: recipe.Recipe,
                               'members go. Keep one of them.')
 
     if patterns:
-        return zoning.discover(patterns, nova_zones, occupied)
+        return zone_settings.discover(patterns, nova_zones, occupied)
     pins = dict.fromkeys((member_recipe.zone_map or {}).values())
-    return zoning.Zones(listed or def_list or text.names(
-        list(pins), f'The set of zones in {in_def}', zoning.MAX_ZONES))
+    return zone_settings.Zones(listed or def_list or text.names(
+        list(pins), f'The set of zones in {in_def}', zone_settings.MAX_ZONES))
 
 
 def _check_zones_reach_members(request: Request) -> None:

@@ -4,14 +4,16 @@ from typing import Any
 
 from heat.engine import node_data, stack, stk_defn, update
 
-from . import base, inputs, live, lookup, nested_template, proposal
-from .planning import change, model
+from ..internals import hooks, lookup, nested_template
+from ..planning import change, model
+from ..reading import live, properties
+from . import checks
 
 
-def members(group: base.Group) -> list[Any]:
+def members(group: hooks.Group) -> list[Any]:
     """Attach the planned nested stack to a group, and preview it."""
     _use_live_ids(group)
-    given = inputs.at_validation(group, strict=True)
+    given = properties.at_validation(group, strict=True)
     current = group.live_counterpart(given.values['zone_property'])
     planned = _planned(group, given, current)
     template = nested_template.build(planned)
@@ -31,7 +33,7 @@ def members(group: base.Group) -> list[Any]:
     return previews
 
 
-def _planned(group: base.Group, given: inputs.Inputs, current: live.Group,
+def _planned(group: hooks.Group, given: properties.Inputs, current: live.Group,
              ) -> change.Definitions:
     """Return the members after the update, or as they are if it is unknown."""
     if not given.values['resource_def']['type']:
@@ -39,13 +41,13 @@ def _planned(group: base.Group, given: inputs.Inputs, current: live.Group,
     try:
         # Attributes are null in a dry run. Only for a group that has nothing
         # to lose may defaults stand in for them.
-        wanted = proposal.Proposal(
-            group, inputs.Inputs(given.values) if current.identity is None
-            else inputs.at_run_time(group), current)
+        wanted = checks.Proposal(
+            group, properties.Inputs(given.values) if current.identity is None
+            else properties.at_run_time(group), current)
         plan = wanted.decide_with_nova(current, wanted.asked)
     except model.PlanError:
         # A parent passes the values that it does not know yet as blanks.
-        doubt = inputs.at_validation(
+        doubt = properties.at_validation(
             group, strict=group.stack.parent_resource is None)
         if doubt.unknown or doubt.unknown_in_members:
             return current.observed.definitions
@@ -68,7 +70,7 @@ def _is_update(draft: stack.Stack) -> bool:
     return draft.id is not None
 
 
-def _use_live_ids(group: base.Group) -> None:
+def _use_live_ids(group: hooks.Group) -> None:
     """Make get_resource give the IDs of the resources that will stay.
 
     It gives names in a dry run, so every member would seem to change.

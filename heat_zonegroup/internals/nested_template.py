@@ -7,7 +7,8 @@ from typing import Any, Optional
 from heat.engine import template
 from heat.scaling import template as scaling_template
 
-from .planning import change, model, state, text
+from ..planning import change, model, state
+from ..planning.spec import text
 
 # An output is the one place that Heat stores with the members, carries
 # through abandon and adopt, and does not count as a resource.

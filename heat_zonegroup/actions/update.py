@@ -7,25 +7,18 @@ from typing import Any
 from heat.common import exception
 from heat.engine import template
 
-from . import (
-    base,
-    inputs,
-    lease,
-    live,
-    lookup,
-    nested_template,
-    operation,
-    proposal,
-)
-from .planning import change, model, placement, state
+from ..internals import hooks, lease, lookup, nested_template
+from ..planning import change, model, placement, state
+from ..reading import live, properties
+from . import checks, executor
 
 
-def converge(group: base.Group) -> operation.Task:
+def converge(group: hooks.Group) -> executor.Task:
     """A task that brings a group to what its properties ask for."""
     if not group.stack.convergence:
         raise exception.NotSupported(
             feature='A zoned group in a stack of the legacy engine')
-    given = inputs.at_run_time(group)
+    given = properties.at_run_time(group)
     is_overtaken = functools.partial(lookup.is_overtaken, group)
 
     # No scaling can begin now that the group is in progress, and one that is
@@ -33,10 +26,10 @@ def converge(group: base.Group) -> operation.Task:
     while group.resource_id and (
             yield from lease.is_held(group.context, group.resource_id)):
         group.cancel_members()
-    current = yield from operation.read_when_idle(
+    current = yield from executor.read_when_idle(
         group, given.values['zone_property'].strip(), is_overtaken)
-    wanted = proposal.Proposal(group, given, current)
-    work = operation.Operation(group, wanted, group.action, is_overtaken)
+    wanted = checks.Proposal(group, given, current)
+    work = executor.Operation(group, wanted, group.action, is_overtaken)
     group.mark_settled(False)
 
     # An update of the root stack is known by its template, which becomes the
@@ -57,15 +50,15 @@ def converge(group: base.Group) -> operation.Task:
     group.mark_settled(True)
 
 
-def adopted_template(group: base.Group, data: Mapping[str, Any],
+def adopted_template(group: hooks.Group, data: Mapping[str, Any],
                      ) -> template.Template:
     """Return the nested template for exactly the members in adopt data."""
-    given = inputs.at_run_time(group)
+    given = properties.at_run_time(group)
     adopted = live.from_adopt_data(data, given.values['zone_property'])
     layout, definitions = adopted.layout, adopted.definitions
     if layout.members and not definitions:
         # Data written by hand says who the members are, but not where.
-        member_recipe = proposal.Proposal(group, given,
+        member_recipe = checks.Proposal(group, given,
                                           live.Group()).asked.recipe
         member_recipe.check_covered(layout.members.values())
         members = placement.number_within_zones(

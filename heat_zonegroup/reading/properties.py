@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 from heat.engine import function, parameters, properties, resource
 from heat.engine.hot import functions as hot_functions
 
-from . import schema
-from .planning import model, text
+from .. import schema
+from ..planning import model
+from ..planning.spec import text
 
 # Null means an empty list or append mode here, which removes nobody.
 _MAY_BE_NULL = 'removal_policies', 'removal_policies_mode'

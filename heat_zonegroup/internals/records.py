@@ -14,7 +14,7 @@ from heat.db import api as db_api
 from heat.db import models
 import sqlalchemy
 
-from .planning import standing
+from ..planning import standing
 
 _Resource, _Stack, _Event = models.Resource, models.Stack, models.Event
 _Properties = models.ResourcePropertiesData

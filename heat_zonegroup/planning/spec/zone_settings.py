@@ -4,7 +4,8 @@ from collections.abc import Collection, Mapping
 import fnmatch
 from typing import Any, NamedTuple, Optional
 
-from . import model, text
+from .. import model
+from . import text
 
 MAX_ZONES = 1000
 MAX_DOMAIN_DEPTH = 8

@@ -10,8 +10,11 @@ from heat.engine import resource, scheduler, stack, template
 from heat.objects import resource as db
 from heat.scaling import cooldown, scalingutil
 
-from . import base, inputs, lease, lookup, operation, proposal
-from .planning import change, model, request
+from ..internals import hooks, lease, lookup
+from ..planning import change, model
+from ..planning.spec import request
+from ..reading import properties
+from . import checks, executor
 
 
 class Adjustment(NamedTuple):
@@ -30,7 +33,7 @@ class _Cooldown(cooldown.CooldownMixin):
 
     _KEY = 'cooldown'
 
-    def __init__(self, group: base.Group) -> None:
+    def __init__(self, group: hooks.Group) -> None:
         self._group = group
         self.name = group.name
 
@@ -43,7 +46,7 @@ class _Cooldown(cooldown.CooldownMixin):
         self._group.data_set(self._KEY, json.dumps(metadata))
 
 
-def adjust(signalled: base.Group, adjustment: Adjustment) -> None:
+def adjust(signalled: hooks.Group, adjustment: Adjustment) -> None:
     context, nested_id = signalled.context, signalled.resource_id
     if nested_id is None:
         raise resource.NoActionRequired(signalled.name, 'not yet created')
@@ -70,7 +73,7 @@ def adjust(signalled: base.Group, adjustment: Adjustment) -> None:
         except (Exception, scheduler.Timeout) as error:
             # The group's status stays as it is: a policy cannot find a
             # group that has failed.
-            group.announce(operation.SIGNAL, group.FAILED,
+            group.announce(executor.SIGNAL, group.FAILED,
                            f'Scaling failed: {error}')
             raise
         finally:
@@ -78,13 +81,13 @@ def adjust(signalled: base.Group, adjustment: Adjustment) -> None:
             signalled.attributes.reset_resolved_values()
 
 
-def _refuse_if_scaling(group: base.Group) -> operation.Task:
+def _refuse_if_scaling(group: hooks.Group) -> executor.Task:
     if (yield from lease.is_held(group.context, group.resource_id)):
         raise resource.NoActionRequired(group.name, 'due to scaling activity')
 
 
-def _as_last_applied(parent: stack.Stack, signalled: base.Group,
-                     ) -> Optional[base.Group]:
+def _as_last_applied(parent: stack.Stack, signalled: hooks.Group,
+                     ) -> Optional[hooks.Group]:
     """Return the group with the files and environment of its last update.
 
     Those of its stack may belong to an update that failed before its turn.
@@ -102,9 +105,9 @@ def _as_last_applied(parent: stack.Stack, signalled: base.Group,
     return group if type(group) is type(signalled) else None
 
 
-def _scale(group: base.Group, adjustment: Adjustment,
-           is_overtaken: Callable[[], bool]) -> operation.Task:
-    given = inputs.at_run_time(group)
+def _scale(group: hooks.Group, adjustment: Adjustment,
+           is_overtaken: Callable[[], bool]) -> executor.Task:
+    given = properties.at_run_time(group)
     if given.values['max_size'] is None:
         raise model.PlanError(
             'A scaling policy needs this group to have a max_size.')
@@ -112,10 +115,10 @@ def _scale(group: base.Group, adjustment: Adjustment,
         raise model.PlanError(
             "The group's last update failed, or it was adopted. Update the "
             'stack first.')
-    current = yield from operation.read_when_idle(
+    current = yield from executor.read_when_idle(
         group, given.values['zone_property'].strip(), is_overtaken)
-    wanted = proposal.Proposal(group, given, current)
-    work = operation.Operation(group, wanted, operation.SIGNAL, is_overtaken)
+    wanted = checks.Proposal(group, given, current)
+    work = executor.Operation(group, wanted, executor.SIGNAL, is_overtaken)
 
     capacity, size = _capacities(current.layout, wanted.asked, adjustment)
     if size == capacity:
@@ -132,11 +135,11 @@ def _scale(group: base.Group, adjustment: Adjustment,
         raise
     timer._finished_scaling(adjustment.cooldown,
                             f'{adjustment.kind} : {adjustment.amount}')
-    group.announce(operation.SIGNAL, group.COMPLETE,
+    group.announce(executor.SIGNAL, group.COMPLETE,
                    f'Scaled from {capacity} to {size} members')
 
 
-def _drop_unbuilt(work: operation.Operation) -> operation.Task:
+def _drop_unbuilt(work: executor.Operation) -> executor.Task:
     """Spare later updates the members that may never be built."""
     current = yield from work.read_when_idle()
     if any(member.health is model.Health.UNBUILT
@@ -160,7 +163,7 @@ def _capacities(layout: model.Layout, asked: request.Request,
     return capacity, asked.clamp(size)
 
 
-def _forget_cached_attributes(group: base.Group) -> None:
+def _forget_cached_attributes(group: hooks.Group) -> None:
     """Make the group, and each template around it, report the new members."""
     context = group.context
     stack_id, name = group.stack.id, group.name

@@ -8,8 +8,11 @@ from heat.common import exception
 from heat.engine import function
 from heat.engine.hot import functions as hot_functions
 
-from . import base, inputs, live, proposal
-from .planning import change, model, request
+from ..internals import hooks
+from ..planning import change, model
+from ..planning.spec import request
+from ..reading import live, properties
+from . import checks
 
 # A plan made without these still has members that are fit to validate.
 _HARMLESS_IF_UNKNOWN = frozenset({
@@ -19,7 +22,7 @@ _HARMLESS_IF_UNKNOWN = frozenset({
 
 
 @contextlib.contextmanager
-def reported_by(group: base.Group) -> Iterator[None]:
+def reported_by(group: hooks.Group) -> Iterator[None]:
     """Turn a refusal into the error that Heat shows a user."""
     try:
         yield
@@ -29,12 +32,12 @@ def reported_by(group: base.Group) -> Iterator[None]:
             message=str(error)) from None
 
 
-def validate(group: base.Group) -> Optional[change.Change]:
+def validate(group: hooks.Group) -> Optional[change.Change]:
     """Check a request, and return a plan whose members can be validated."""
     strict = group.stack.strict_validate
-    given = inputs.at_validation(group, strict)
+    given = properties.at_validation(group, strict)
     for key in 'count', 'max_size':
-        proposal.check_size(key, given.values[key])
+        checks.check_size(key, given.values[key])
     if given.values['max_size'] is None and 'max_size' not in given.unknown:
         _check_no_scaling_policy(group)
     if not given.values['resource_def']['type']:
@@ -51,7 +54,7 @@ def validate(group: base.Group) -> Optional[change.Change]:
 
     current = group.live_counterpart(given.values['zone_property'])
     try:
-        wanted = proposal.Proposal(group, given, current)
+        wanted = checks.Proposal(group, given, current)
         plan = wanted.decide(current, wanted.asked)
         # A name may be that of something that the stack has yet to create.
         wanted.check_values(
@@ -69,14 +72,14 @@ def validate(group: base.Group) -> Optional[change.Change]:
     return plan if unknown <= _HARMLESS_IF_UNKNOWN else None
 
 
-def _check_steps(group: base.Group, plan: change.Change,
+def _check_steps(group: hooks.Group, plan: change.Change,
                  current: live.Group) -> None:
     if current.identity is not None and not any(
             function.dependencies(group.update_policy.data)):
-        plan.steps(proposal.batch_policy(group.update_policy, plan, False))
+        plan.steps(checks.batch_policy(group.update_policy, plan, False))
 
 
-def _check_no_scaling_policy(group: base.Group) -> None:
+def _check_no_scaling_policy(group: hooks.Group) -> None:
     for other in group.stack.values():
         if other.has_interface('OS::Heat::ScalingPolicy'):
             target = other.properties.data.get('auto_scaling_group_id')

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 import re
 from typing import Any, Optional
 
-from . import model, text, values, zoning
+from .. import model
+from . import text, values, zone_settings
 
 ZONE_INDEX_VAR = '%zone_index%'
 
@@ -13,7 +14,7 @@ class Recipe:
     """The resource_def of a group, with all that customises it."""
 
     def __init__(self, properties: Mapping[str, Any],
-                 settings: Mapping[str, zoning.Settings],
+                 settings: Mapping[str, zone_settings.Settings],
                  schema: values.MemberSchema) -> None:
         self.schema = schema
         self.start_index: int = properties['start_index']

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable
 import itertools
 from typing import NamedTuple, Optional
 
-from . import departures, lists, model, placement, removals, request
+from . import departures, lists, model, placement, removals
+from .spec import request
 
 DEFAULT_COUNT = 1
 

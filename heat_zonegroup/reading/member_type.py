@@ -9,8 +9,9 @@ from heat.engine import constraints, properties, resource
 from heat.engine.resources.openstack.heat import none_resource
 from heat.engine.resources.openstack.nova import server
 
-from . import nested_template
-from .planning import change, model, recipe, text, values
+from ..internals import nested_template
+from ..planning import change, model
+from ..planning.spec import definitions, text, values
 
 _SCALARS = (properties.Schema.STRING, properties.Schema.INTEGER,
             properties.Schema.NUMBER, properties.Schema.BOOLEAN)
@@ -131,7 +132,7 @@ def _values_to_check(plan: change.Change) -> Iterator[tuple[str, str, Any]]:
                        member_recipe.substitute(value.value, anyone))
 
 
-def _not_shared(member_recipe: recipe.Recipe, zone: Any,
+def _not_shared(member_recipe: definitions.Recipe, zone: Any,
                 ) -> dict[str, values.Value]:
     overrides = member_recipe.overrides.get(zone, ())
     return {key: value for key, value in member_recipe.values_in(zone).items()

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 import functools
 
-from . import tree, zoning
+from ..spec import zone_settings
+from . import tree
 
 
-def quotas(zones: zoning.Zones, limits: Mapping[str, tuple[int, int]],
+def quotas(zones: zone_settings.Zones, limits: Mapping[str, tuple[int, int]],
            settled: tree.Tally, preferred: tree.Tally) -> dict[str, int]:
     """Return how many members each listed zone should have.
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Optional
 from heat.common import identifier
 from heat.objects import stack as stack_object
 
-from . import lookup, nested_template, records, stock
-from .planning import model, standing, state
+from ..internals import lookup, nested_template, records, type_change
+from ..planning import model, standing, state
 
 
 class Replacement(NamedTuple):
@@ -60,7 +60,7 @@ def read(context: Any, nested_id: Optional[str],
                                      zone_property))}
 
     stored = latest.state or state.State(
-        model.Layout(retired=stock.read_skiplist(resource_data)))
+        model.Layout(retired=type_change.read_skiplist(resource_data)))
     return Group(
         identifier.HeatIdentifier(nested.tenant, nested.name, nested.id),
         model.Observed(

@@ -9,8 +9,8 @@ from heat.common.context import RequestContext
 from heat.engine import environment
 from heat.engine.resources.openstack.nova import server
 
-from . import records
-from .planning import standing
+from ..internals import records
+from ..planning import standing
 
 
 class Server(NamedTuple):

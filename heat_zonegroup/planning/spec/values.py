@@ -3,7 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple, Optional, Union
 
-from . import model, text
+from .. import model
+from . import text
 
 
 class MemberSchema(NamedTuple):

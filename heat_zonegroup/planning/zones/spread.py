@@ -6,7 +6,9 @@ import heapq
 import itertools
 from typing import Optional
 
-from . import model, tree, zoning
+from .. import model
+from ..spec import zone_settings
+from . import tree
 
 
 class Filler:
@@ -16,7 +18,7 @@ class Filler:
     that it may end up with.
     """
 
-    def __init__(self, zones: zoning.Zones, tally: tree.Tally,
+    def __init__(self, zones: zone_settings.Zones, tally: tree.Tally,
                  capacity: Mapping[str, float]) -> None:
         self._root, leaves = tree.build(zones, tally)
         self._capacity = capacity
@@ -79,7 +81,7 @@ class Filler:
         self._levels[parent].setdefault(child.level_filled, set()).add(child)
 
 
-def drain(zones: zoning.Zones, tally: tree.Tally,
+def drain(zones: zone_settings.Zones, tally: tree.Tally,
           candidates: Iterable[model.Member]) -> Iterator[model.Member]:
     """Yield members from the zones that are furthest above their share.
 

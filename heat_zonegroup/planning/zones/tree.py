@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterator, Mapping
 from typing import Optional
 
-from . import zoning
+from ..spec import zone_settings
 
 Tally = Mapping[Optional[str], int]
 
@@ -42,7 +42,7 @@ class Node:
             node = node.parent
 
 
-def build(zones: zoning.Zones, tally: Tally) -> tuple[Node, dict[str, Node]]:
+def build(zones: zone_settings.Zones, tally: Tally) -> tuple[Node, dict[str, Node]]:
     """Return the root of a new tree, and its leaves in list order."""
     root = Node()
     domains: dict[tuple[Node, str], Node] = {}

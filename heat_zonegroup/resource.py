@@ -6,25 +6,17 @@ from typing import Any, Optional
 from heat.common import exception
 from heat.engine import attributes, resource, scheduler, support
 
-from . import (
-    base,
-    fixes,
-    group_attributes,
-    lease,
-    policy,
-    preview,
-    scaling,
-    schema,
-    stock,
-    updating,
-    validation,
-)
-from .planning import change, request, text
+from . import attributes as group_attributes
+from . import schema
+from .actions import preview, scale, update, validate
+from .internals import fixes, hooks, lease, policy, type_change
+from .planning import change
+from .planning.spec import request, text
 
 _CHECK_BEGUN_KEY = 'check_begun'
 
 
-class ZonedResourceGroup(base.Group):
+class ZonedResourceGroup(hooks.Group):
     """A ResourceGroup that spreads its members over availability zones.
 
     Members are placed round-robin and then stay put: each keeps its name,
@@ -52,7 +44,7 @@ class ZonedResourceGroup(base.Group):
     support_status = support.SupportStatus()
 
     PROPERTIES = tuple(schema.PROPERTIES)
-    ATTRIBUTES = (*base.Group.ATTRIBUTES, *group_attributes.NAMES)
+    ATTRIBUTES = (*hooks.Group.ATTRIBUTES, *group_attributes.NAMES)
 
     properties_schema = schema.PROPERTIES
     attributes_schema = schema.ATTRIBUTES
@@ -64,21 +56,21 @@ class ZonedResourceGroup(base.Group):
 
     def validate_template(self) -> None:
         super().validate_template()
-        with validation.reported_by(self):
-            self._validated_plan = validation.validate(self)
+        with validate.reported_by(self):
+            self._validated_plan = validate.validate(self)
 
     def validate_nested_stack(self) -> None:
         if self._validated_plan is not None:
             self.validate_members(self._validated_plan)
 
     def preview(self) -> list[Any]:
-        with validation.reported_by(self):
+        with validate.reported_by(self):
             return preview.members(self)
 
     # Actions
 
     def handle_create(self) -> list[scheduler.TaskRunner]:
-        runner = scheduler.TaskRunner(updating.converge, self)
+        runner = scheduler.TaskRunner(update.converge, self)
         runner.start()
         return [runner]
 
@@ -92,7 +84,7 @@ class ZonedResourceGroup(base.Group):
         return self.handle_create()
 
     def handle_adopt(self, resource_data: Optional[dict[str, Any]]) -> None:
-        members = updating.adopted_template(self, resource_data or {})
+        members = update.adopted_template(self, resource_data or {})
         self.adopt_members(members, resource_data)
 
     def _after_scaling(self, begin: Callable[[], None],
@@ -153,7 +145,7 @@ class ZonedResourceGroup(base.Group):
                min_adjustment_step: Optional[int] = None,
                cooldown: Optional[float] = None) -> None:
         """Resize the group; OS::Heat::ScalingPolicy calls this."""
-        scaling.adjust(self, scaling.Adjustment(
+        scale.adjust(self, scale.Adjustment(
             adjustment, adjustment_type, min_adjustment_step, cooldown))
 
     # Attributes
@@ -197,5 +189,5 @@ def resource_mapping() -> dict[str, type[ZonedResourceGroup]]:
     policy.register(type_name)
     # Done here, so that with two installed copies the one that Heat
     # registers last, and therefore uses, is also the substitute.
-    stock.allow_type_change(ZonedResourceGroup)
+    type_change.allow_type_change(ZonedResourceGroup)
     return {type_name: ZonedResourceGroup}

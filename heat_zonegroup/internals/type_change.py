@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from heat.engine import resource
 from heat.engine.resources.openstack.heat import resource_group
 
-from .planning import model, text
+from ..planning import model
+from ..planning.spec import text
 
 # Where the stock group keeps the names that it must skip.
 _SKIPLIST_KEY = 'name_blacklist'

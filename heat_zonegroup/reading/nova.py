@@ -5,7 +5,8 @@ from typing import Any, Optional
 
 from heat.engine import resource
 
-from .planning import change, model, request, text
+from ..planning import change, model
+from ..planning.spec import request, text
 
 
 class Zones:

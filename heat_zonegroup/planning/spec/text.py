@@ -5,7 +5,7 @@ import difflib
 import itertools
 from typing import Any, Optional
 
-from . import model
+from .. import model
 
 MAX_NAME_LENGTH = 255
 MAX_DIGITS = 18

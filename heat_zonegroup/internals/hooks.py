@@ -12,8 +12,11 @@ from heat.common import exception, timeutils
 from heat.engine import output, stack, template
 from heat.engine.resources.openstack.heat import resource_group
 
-from . import config, live, lookup, nested_template, pace, schema
-from .planning import change, model, text
+from .. import config, schema
+from ..planning import change, model
+from ..planning.spec import text
+from ..reading import live
+from . import lookup, nested_template, traversal
 
 _CANCEL_IS_LOST_SECONDS = 10
 _SETTLED_KEY = 'settled_template_id'
@@ -142,7 +145,7 @@ class Group(resource_group.ResourceGroup):
         else:
             action = self.UPDATE
             if config.fast_updates():
-                self._rpc_client = pace.EngineClient(
+                self._rpc_client = traversal.EngineClient(
                     self.stack.thread_group_mgr)
             # Heat silently drops an update that races the end of the last.
             before = self._nested_template_id()

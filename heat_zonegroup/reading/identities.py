@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Iterator
 from heat.common.context import RequestContext
 from heat.engine import stack
 
-from . import records, servers
-from .planning import standing
+from ..internals import records
+from ..planning import standing
+from . import servers
 
 # An identifier, and the name of the member that has it.
 _Claims = Iterator[tuple[str, int]]

@@ -3,17 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any, Optional
 
-from . import (
-    base,
-    config,
-    identities,
-    inputs,
-    live,
-    member_type,
-    nova,
-    volumes,
-)
-from .planning import change, model, removals, request, rollout
+from .. import config
+from ..internals import hooks
+from ..planning import change, model, removals, rollout
+from ..planning.spec import request
+from ..reading import identities, live, member_type, nova, properties, volumes
 
 Decide = Callable[[request.Request, model.Observed], change.Change]
 
@@ -21,7 +15,7 @@ Decide = Callable[[request.Request, model.Observed], change.Change]
 class Proposal:
     """What one operation asks of a group."""
 
-    def __init__(self, group: base.Group, given: inputs.Inputs,
+    def __init__(self, group: hooks.Group, given: properties.Inputs,
                  current: live.Group) -> None:
         check_size('count', given.values['count'])
         check_size('max_size', given.values['max_size'])

@@ -1,0 +1,1 @@
+"""All use of Heat's private methods, its database and its RPC."""

@@ -1,0 +1,1 @@
+"""What a template asks for: zones, definitions and per-member values."""

@@ -1,0 +1,1 @@
+"""The arithmetic of spreading members over zones and failure domains."""

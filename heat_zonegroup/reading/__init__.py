@@ -1,0 +1,1 @@
+"""Turn what Heat and Nova know into the values that planning takes."""
