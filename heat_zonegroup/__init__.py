@@ -1,6 +1,33 @@
 """The OS::Contrib::ZonedResourceGroup plugin for OpenStack Heat.
 
-Import siblings as modules (``from . import live``), never names from them.
+Import siblings as modules (``from . import schema``), never names from them.
 Heat's loader keeps its modules out of ``sys.modules``, so the other form
 would run a module a second time and duplicate its classes.
 """
+
+import sys
+
+from .internals import compatibility
+
+TYPE_NAME = 'OS::Contrib::ZonedResourceGroup'
+
+# Heat imports every module on a plugin's path, and one failure stops it.
+_MISSING = compatibility.missing() if 'heat.engine' in sys.modules else []
+if _MISSING:
+    from . import unsupported
+    __path__ = []
+
+
+def resource_mapping() -> dict[str, type]:
+    if _MISSING:
+        return {TYPE_NAME: unsupported.resource_class(_MISSING)}
+
+    # Imported here, so that planning can be used without Heat.
+    from . import resource
+    from .internals import fixes, policy, type_change
+    fixes.apply()
+    policy.register(TYPE_NAME)
+    # Done here, so that with two installed copies the one that Heat
+    # registers last, and therefore uses, is also the substitute.
+    type_change.allow(resource.ZonedResourceGroup)
+    return {TYPE_NAME: resource.ZonedResourceGroup}

@@ -11,11 +11,8 @@ from . import schema
 from .internals import hooks
 from .planning.spec import text
 
-ABOUT_THE_LAYOUT = schema.MEMBER_NAMES, schema.ZONES_MAP, schema.CURRENT_SIZE
-NAMES = (*ABOUT_THE_LAYOUT, schema.REFS_BY_ZONE, schema.ATTRIBUTES_BY_ZONE)
 
-
-def resolve(group: hooks.Group, key: str, path: tuple[Any, ...]) -> Any:
+def resolve(group: hooks.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
     zones = {str(m.name): m.zone for m in group.layout().members.values()}
     if key == schema.ATTRIBUTES_BY_ZONE:
         if not path:
@@ -26,21 +23,31 @@ def resolve(group: hooks.Group, key: str, path: tuple[Any, ...]) -> Any:
     value: Any
     if key == schema.REFS_BY_ZONE:
         value = _by_zone(zones, group.get_attribute('refs_map'))
+    elif key == group.REFS_MAP:
+        value = group.get_attribute(key)
     elif key == schema.MEMBER_NAMES:
         value = list(zones)
     elif key == schema.ZONES_MAP:
         value = zones
     else:
         value = len(zones)
-    if key == schema.ZONES_MAP and path:
-        path = (member_key(path[0]), *path[1:])
+    if key in (schema.ZONES_MAP, group.REFS_MAP) and path:
+        path = (_member_key(path[0]), *path[1:])
     elif isinstance(value, Mapping) and path:
         # YAML reads some zones' names as numbers.
         path = (str(path[0]), *path[1:])
     return attributes.select_from_attribute(value, path)
 
 
-def member_key(name: Any) -> str:
+def with_member_key(key: str) -> str:
+    """Return an attribute such as resource.01.ip with the name unpadded."""
+    if not key.startswith('resource.'):
+        return key
+    prefix, name, *rest = key.split('.', 2)
+    return '.'.join([prefix, _member_key(name), *rest])
+
+
+def _member_key(name: Any) -> str:
     """Return a member's name, which may be given as a number or padded."""
     number = text.number(name)
     return str(name if number is None else number)

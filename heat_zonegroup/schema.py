@@ -19,6 +19,9 @@ ZONES_MAP = 'zones_map'
 REFS_BY_ZONE = 'refs_by_zone'
 ATTRIBUTES_BY_ZONE = 'attributes_by_zone'
 CURRENT_SIZE = 'current_size'
+# These need nothing from the members themselves.
+LAYOUT_ATTRIBUTES = MEMBER_NAMES, ZONES_MAP, CURRENT_SIZE
+OWN_ATTRIBUTES = (*LAYOUT_ATTRIBUTES, REFS_BY_ZONE, ATTRIBUTES_BY_ZONE)
 
 
 class AllowedValues(constraints.AllowedValues):

@@ -1,5 +1,5 @@
 """Registers the installed heat-zonegroup package from a plugin directory."""
 
-from heat_zonegroup import resource
+import heat_zonegroup
 
-resource_mapping = resource.resource_mapping
+resource_mapping = heat_zonegroup.resource_mapping

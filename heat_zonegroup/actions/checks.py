@@ -1,30 +1,61 @@
-"""Gather what the planner needs to know, and check what it decides."""
+"""The one sequence of checks that every way in runs before any change."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Optional
+from collections.abc import Callable, Iterator
+import contextlib
+import enum
+from typing import NamedTuple, Optional
+
+from heat.common import exception
+from heat.engine import function
 
 from .. import config
-from ..internals import hooks
-from ..planning import change, model, removals, rollout
+from ..internals import drafts, hooks
+from ..planning import change, model, plans, removals, rollout
 from ..planning.spec import request
 from ..reading import identities, live, member_type, nova, properties, volumes
 
-Decide = Callable[[request.Request, model.Observed], change.Change]
+Decide = Callable[[request.Request, model.Observed], plans.Plan]
 
 
-class Proposal:
-    """What one operation asks of a group."""
+class Depth(enum.Enum):
+    """How much can be checked, which depends on how much is known yet."""
 
-    def __init__(self, group: hooks.Group, given: properties.Inputs,
-                 current: live.Group) -> None:
-        check_size('count', given.values['count'])
-        check_size('max_size', given.values['max_size'])
-        check_size('min_size', given.values['min_size'])
+    # A parent template passes blanks for the values that it does not know.
+    NESTED_VALIDATION = enum.auto()
+    # A name may be that of something that the stack has yet to create.
+    EARLY_VALIDATION = enum.auto()
+    VALIDATION = enum.auto()
+    # Heat has validated the values just before.
+    DRY_RUN = enum.auto()
+    OPERATION = enum.auto()
 
+
+_CONSTRAINTS = {Depth.NESTED_VALIDATION: member_type.Constraints.NONE,
+                Depth.EARLY_VALIDATION: member_type.Constraints.OFFLINE,
+                Depth.VALIDATION: member_type.Constraints.ALL,
+                Depth.OPERATION: member_type.Constraints.ALL}
+_ASK_NOVA = Depth.DRY_RUN, Depth.OPERATION
+
+
+class Checked(NamedTuple):
+    plan: plans.Plan
+    policy: rollout.Policy
+    steps: list[rollout.Step]
+
+
+class Checks:
+    """Turns what one operation asks of a group into a plan, or refuses."""
+
+    def __init__(self, group: hooks.GroupBase, given: properties.Given,
+                 current: live.LiveGroup, depth: Depth = Depth.OPERATION,
+                 ) -> None:
+        check_sizes(given)
         self._group = group
+        self._given = given
+        self._depth = depth
         self._nova = nova.Zones(group)
         self._type = member_type.MemberType(
-            group, given.values['resource_def']['type'],
+            group, given.member_type,
             needed=given.values['count'] != 0
             or bool(given.values['max_size']))
         discovers = request.discovery_patterns(given.values)
@@ -32,54 +63,62 @@ class Proposal:
             given.values, self._type.summary(given.unknown_in_members),
             self._nova.availability if discovers else model.EMPTY,
             {m.zone for m in current.layout.members.values() if m.zone},
-        )._replace(read_by_name=group.members_read_by_name())
-        check_size('The size that the zones give', self.asked.stated_size())
+        )._replace(read_by_name=properties.members_read_by_name(group))
+        _check_size('The size that the zones give', self.asked.stated_size())
 
-    def decide(self, current: live.Group, asked: request.Request,
-               decide: Decide = change.decide) -> change.Change:
+    def run(self, current: live.LiveGroup, decide: Decide = change.decide,
+            asked: Optional[request.Request] = None) -> Checked:
+        """Return the plan for a live group, with the steps that reach it."""
+        plan = self._decide(current, decide, asked or self.asked)
+        if (self._depth in _CONSTRAINTS and plan.asked.spec.schema.checked
+                and plan.target.members):
+            self._type.check_inner_group(plan)
+            self._type.check_values(plan, _CONSTRAINTS[self._depth])
+        if self._given.unknown_in_members:
+            # Every member seems to change, so neither of the rest can tell.
+            return Checked(plan, rollout.AT_ONCE, [])
+        volumes.check_moves(self._group, plan, current)
+        policy = self._policy(plan, current)
+        return Checked(plan, policy, plan.steps(policy))
+
+    def _decide(self, current: live.LiveGroup, decide: Decide,
+                asked: request.Request) -> plans.Plan:
         observed = current.observed
-        if current.identity is not None:
+        if current.stack_id is not None:
             observed = observed._replace(matches=identities.match(
-                self._group.context, current.identity.stack_id,
+                self._group.context, current.stack_id,
                 removals.new_entries(observed, asked)))
-        return decide(asked, observed)
-
-    def decide_with_nova(self, current: live.Group, asked: request.Request,
-                         decide: Decide = change.decide) -> change.Change:
-        """Decide, and again if Nova is without some of the servers' zones."""
-        plan = self.decide(current, asked, decide)
-        if not (self._type.is_server and plan.target.members
-                and asked.recipe.zone_property == 'availability_zone'):
-            return plan
-        if plan.builds_anyone() and (down := self._nova.unavailable(asked)):
-            plan = self.decide(current, asked.with_zones_down(down), decide)
-        self._nova.check_servers(plan)
+        plan = decide(asked, observed)
+        if (self._depth in _ASK_NOVA and self._type.is_server
+                and asked.spec.zone_property == 'availability_zone'
+                and plan.target.members):
+            if plan.builds_anyone() and (down := self._nova.down(asked)):
+                plan = decide(asked.with_zones_down(down), observed)
+            self._nova.check_servers(plan)
         return plan
 
-    def check_values(self, plan: change.Change, with_constraints: bool = True,
-                     with_lookups: bool = True) -> None:
-        if plan.asked.recipe.schema.checked and plan.target.members:
-            self._type.check_inner_group(plan)
-            self._type.check_values(plan, with_constraints, with_lookups)
-
-    def check_volumes(self, plan: change.Change, current: live.Group) -> None:
-        if plan.asked.discard_volumes:
-            return
-        for name in plan.moves_with_data():
-            if lost := volumes.first_lost(
-                    self._group.draft_as_built(
-                        {name: plan.observed.definitions[name]},
-                        current.template_ids[name]),
-                    self._group.draft({name: plan.redefined[name]})):
-                raise model.PlanError(
-                    f'Moving member {name} ({plan.causes[name].value}) would '
-                    f'delete the volume of resource {lost}. Add the member to '
-                    'protected_members, give that resource a deletion_policy '
-                    'that keeps its data in an earlier update, or set '
-                    'discard_volumes_on_move.')
+    def _policy(self, plan: plans.Plan, current: live.LiveGroup,
+                ) -> rollout.Policy:
+        """Return the part of the update_policy that applies to a plan."""
+        update_policy = self._group.update_policy
+        if self._depth is not Depth.OPERATION and any(
+                function.dependencies(update_policy.data)):
+            return rollout.AT_ONCE
+        if self._group.action == self._group.CREATE:
+            settings = update_policy['batch_create']
+            return rollout.Policy(**settings) if settings else rollout.AT_ONCE
+        settings = update_policy['rolling_update']
+        if settings and plan.is_rollout(rollout.Policy(**settings)):
+            return rollout.Policy(**settings)
+        return rollout.AT_ONCE
 
 
-def check_size(what: str, size: Optional[int]) -> None:
+def check_sizes(given: properties.Given) -> None:
+    for key in 'count', 'max_size', 'min_size':
+        _check_size(key, given.values[key])
+
+
+def _check_size(what: str, size: Optional[int]) -> None:
     for option, limit in config.size_limits().items():
         if (size or 0) > limit:
             raise model.PlanError(
@@ -87,9 +126,29 @@ def check_size(what: str, size: Optional[int]) -> None:
                 f'({option}).')
 
 
-def batch_policy(update_policy: Mapping[str, Any], plan: change.Change,
-                 creating: bool) -> Optional[rollout.Policy]:
-    """Return the part of the update_policy that applies to a change."""
-    settings = update_policy['batch_create' if creating else 'rolling_update']
-    policy = rollout.Policy(**settings) if settings else None
-    return policy if policy and (creating or plan.is_rollout(policy)) else None
+def validate_samples(group: hooks.GroupBase, plan: plans.Plan) -> None:
+    """Have Heat validate one member in full for each set of zone properties.
+
+    Heat calls for this apart from the rest, and only where it is worth it.
+    """
+    if not plan.target.members:
+        return
+    try:
+        draft = drafts.parse(group, plan.samples())
+        draft.strict_validate = False
+        draft.validate()
+    except Exception as error:
+        raise exception.StackValidationFailed(error, path=[
+            group.stack.t.RESOURCES, f'{group.name}<{group.template_url}>',
+        ]) from error
+
+
+@contextlib.contextmanager
+def reported_by(group: hooks.GroupBase) -> Iterator[None]:
+    """Turn a refusal into the error that Heat shows a user."""
+    try:
+        yield
+    except model.PlanError as error:
+        raise exception.StackValidationFailed(
+            path=[group.stack.t.RESOURCES, group.name],
+            message=str(error)) from None

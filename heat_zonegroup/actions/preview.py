@@ -4,21 +4,20 @@ from typing import Any
 
 from heat.engine import node_data, stack, stk_defn, update
 
-from ..internals import hooks, lookup, nested_template
-from ..planning import change, model
+from ..internals import drafts, hooks
+from ..planning import model
 from ..reading import live, properties
 from . import checks
 
 
-def members(group: hooks.Group) -> list[Any]:
+def members(group: hooks.GroupBase) -> list[Any]:
     """Attach the planned nested stack to a group, and preview it."""
     _use_live_ids(group)
     given = properties.at_validation(group, strict=True)
-    current = group.live_counterpart(given.values['zone_property'])
+    current = live.behind_draft(group, given.zone_property)
     planned = _planned(group, given, current)
-    template = nested_template.build(planned)
-    if not _is_update(group.stack):
-        return group.preview_members(template, None)
+    if not drafts.is_of_an_update(group.stack):
+        return drafts.preview(group, planned, lambda name: True)
 
     def updates_in_place(name: int) -> bool:
         before = current.layout.members.get(name)
@@ -27,24 +26,25 @@ def members(group: hooks.Group) -> list[Any]:
                 and current.observed.definitions[name]['type']
                 == planned[name]['type'])
 
-    previews = group.preview_members(template, updates_in_place)
-    if current.identity is None and group.stack.parent_resource is not None:
-        group.drop_preview()
+    previews = drafts.preview(group, planned, updates_in_place)
+    if current.stack_id is None and group.stack.parent_resource is not None:
+        group.forget_members()
     return previews
 
 
-def _planned(group: hooks.Group, given: properties.Inputs, current: live.Group,
-             ) -> change.Definitions:
+def _planned(group: hooks.GroupBase, given: properties.Given,
+             current: live.LiveGroup) -> model.Definitions:
     """Return the members after the update, or as they are if it is unknown."""
-    if not given.values['resource_def']['type']:
+    if not given.member_type:
         return current.observed.definitions
     try:
         # Attributes are null in a dry run. Only for a group that has nothing
         # to lose may defaults stand in for them.
-        wanted = checks.Proposal(
-            group, properties.Inputs(given.values) if current.identity is None
-            else properties.at_run_time(group), current)
-        plan = wanted.decide_with_nova(current, wanted.asked)
+        values = (given if current.stack_id is None
+                  else properties.at_run_time(group)).values
+        plan = checks.Checks(
+            group, properties.Given(values), current, checks.Depth.DRY_RUN,
+        ).run(current).plan
     except model.PlanError:
         # A parent passes the values that it does not know yet as blanks.
         doubt = properties.at_validation(
@@ -58,25 +58,19 @@ def _planned(group: hooks.Group, given: properties.Inputs, current: live.Group,
         result[name] = definition = plan.definition(member)
         # A null from get_attr must reach a required property as a stand-in.
         if awaited := given.unknown_in_members.intersection(
-                plan.asked.recipe.values_in(member.zone)):
+                plan.asked.spec.values_in(member.zone)):
             result[name] = {**definition, 'properties': {
                 **dict.fromkeys(awaited), **definition.get('properties', {})}}
     return result
 
 
-def _is_update(draft: stack.Stack) -> bool:
-    while draft.id is None and draft.parent_resource is not None:
-        draft = lookup.parent_of(draft)
-    return draft.id is not None
-
-
-def _use_live_ids(group: hooks.Group) -> None:
+def _use_live_ids(group: hooks.GroupBase) -> None:
     """Make get_resource give the IDs of the resources that will stay.
 
     It gives names in a dry run, so every member would seem to change.
     """
     used = group.t.required_resource_names()
-    stack_id = used and lookup.live_stack_id(group.stack)
+    stack_id = used and drafts.live_stack_id(group.stack)
     if not stack_id:
         return
     live_stack = stack.Stack.load(group.context, stack_id)

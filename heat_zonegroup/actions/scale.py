@@ -1,20 +1,19 @@
 """Resize a group when an OS::Heat::ScalingPolicy signals it."""
 
-from collections.abc import Callable
 import functools
-import json
-from typing import Any, NamedTuple, Optional
+from typing import NamedTuple, Optional
 
 from heat.common import exception
 from heat.engine import resource, scheduler, stack, template
-from heat.objects import resource as db
-from heat.scaling import cooldown, scalingutil
+from heat.scaling import scalingutil
 
-from ..internals import hooks, lease, lookup
+from ..internals import cooldown, hooks, lease, nested_stack, records, writes
 from ..planning import change, model
 from ..planning.spec import request
 from ..reading import properties
 from . import checks, executor
+
+_SIGNAL = 'SIGNAL'
 
 
 class Adjustment(NamedTuple):
@@ -24,29 +23,7 @@ class Adjustment(NamedTuple):
     cooldown: Optional[float]
 
 
-class _Cooldown(cooldown.CooldownMixin):
-    """Heat's cooldown rules, kept in resource data.
-
-    Heat's own groups use metadata, but writing that breaks the lock of an
-    update that is under way.
-    """
-
-    _KEY = 'cooldown'
-
-    def __init__(self, group: hooks.Group) -> None:
-        self._group = group
-        self.name = group.name
-
-    def metadata_get(self) -> dict[str, Any]:
-        # The lease says who is scaling, and outlives no engine.
-        return {**json.loads(self._group.data().get(self._KEY, '{}')),
-                'scaling_in_progress': False}
-
-    def metadata_set(self, metadata: dict[str, Any]) -> None:
-        self._group.data_set(self._KEY, json.dumps(metadata))
-
-
-def adjust(signalled: hooks.Group, adjustment: Adjustment) -> None:
+def adjust(signalled: hooks.GroupBase, adjustment: Adjustment) -> None:
     context, nested_id = signalled.context, signalled.resource_id
     if nested_id is None:
         raise resource.NoActionRequired(signalled.name, 'not yet created')
@@ -55,48 +32,57 @@ def adjust(signalled: hooks.Group, adjustment: Adjustment) -> None:
     with lease.taken(context, nested_id) as ours:
         # Loaded under the lease, so an update either shows here or waits.
         parent = stack.Stack.load(context, signalled.stack.id)
-        group = _as_last_applied(parent, signalled) if ours else None
-        if group is None:
+        group = _as_last_applied(parent, signalled)
+        if ours is None or group is None:
             raise resource.NoActionRequired(signalled.name, 'it is busy')
-
-        def is_overtaken() -> bool:
-            # Any other stack action waits for the lease.
-            return bool(ours and ours.is_lost()
-                        ) or lookup.is_being_changed(signalled)
-
+        nested = nested_stack.NestedStack(
+            group, functools.partial(_must_give_way, group, ours))
         try:
             with group.frozen_properties():
-                scheduler.TaskRunner(_scale, group, adjustment, is_overtaken)(
-                    timeout=parent.timeout_secs())
+                scheduler.TaskRunner(_scale, group, nested, adjustment)(
+                    timeout=group.stack.timeout_secs())
         except resource.NoActionRequired:
             raise
         except (Exception, scheduler.Timeout) as error:
             # The group's status stays as it is: a policy cannot find a
             # group that has failed.
-            group.announce(executor.SIGNAL, group.FAILED,
-                           f'Scaling failed: {error}')
+            group.announce(_SIGNAL, group.FAILED, f'Scaling failed: {error}')
             raise
         finally:
-            _forget_cached_attributes(group)
+            writes.forget_cached_attributes(context, group.stack.id,
+                                            group.name)
             signalled.attributes.reset_resolved_values()
 
 
-def _refuse_if_scaling(group: hooks.Group) -> executor.Task:
+def wait_for_scaling(group: hooks.GroupBase) -> nested_stack.Task:
+    while group.resource_id and (
+            yield from lease.is_held(group.context, group.resource_id)):
+        yield
+
+
+def _refuse_if_scaling(group: hooks.GroupBase) -> nested_stack.Task:
     if (yield from lease.is_held(group.context, group.resource_id)):
         raise resource.NoActionRequired(group.name, 'due to scaling activity')
 
 
-def _as_last_applied(parent: stack.Stack, signalled: hooks.Group,
-                     ) -> Optional[hooks.Group]:
+def _must_give_way(group: hooks.GroupBase, ours: lease.Lease) -> bool:
+    """Yield to an update or a delete. Any other action waits for the lease."""
+    record = records.refreshed(group)
+    return ours.is_lost() or (record.action in (group.UPDATE, group.DELETE)
+                              and record.status != group.COMPLETE)
+
+
+def _as_last_applied(parent: stack.Stack, signalled: hooks.GroupBase,
+                     ) -> Optional[hooks.GroupBase]:
     """Return the group with the files and environment of its last update.
 
     Those of its stack may belong to an update that failed before its turn.
     """
-    record = db.Resource.get_obj(parent.context, signalled.id, refresh=True)
+    record = records.refreshed(signalled)
     if (record.status != signalled.COMPLETE or record.replaced_by
             or record.action in signalled.no_signal_actions
             or parent.IN_PROGRESS in (parent.status,
-                                      lookup.root_record(signalled).status)):
+                                      records.root_stack(signalled).status)):
         return None
     parent.defn = parent.defn.clone_with_new_template(
         template.Template.load(parent.context, record.current_template_id),
@@ -105,46 +91,45 @@ def _as_last_applied(parent: stack.Stack, signalled: hooks.Group,
     return group if type(group) is type(signalled) else None
 
 
-def _scale(group: hooks.Group, adjustment: Adjustment,
-           is_overtaken: Callable[[], bool]) -> executor.Task:
+def _scale(group: hooks.GroupBase, nested: nested_stack.NestedStack,
+           adjustment: Adjustment) -> nested_stack.Task:
     given = properties.at_run_time(group)
     if given.values['max_size'] is None:
         raise model.PlanError(
             'A scaling policy needs this group to have a max_size.')
-    if not group.is_settled():
+    if not group.has_applied_its_template():
         raise model.PlanError(
             "The group's last update failed, or it was adopted. Update the "
             'stack first.')
-    current = yield from executor.read_when_idle(
-        group, given.values['zone_property'].strip(), is_overtaken)
-    wanted = checks.Proposal(group, given, current)
-    work = executor.Operation(group, wanted, executor.SIGNAL, is_overtaken)
+    work = executor.Executor(group, given, nested, _SIGNAL)
+    current = yield from work.read_when_idle()
+    checker = checks.Checks(group, given, current)
 
-    capacity, size = _capacities(current.layout, wanted.asked, adjustment)
+    capacity, size = _capacities(current.layout, checker.asked, adjustment)
     if size == capacity:
         raise resource.NoActionRequired(group.name, 'no change in capacity')
-    timer = _Cooldown(group)
-    timer._check_scaling_allowed(adjustment.cooldown)
+    timer = cooldown.Cooldown(group, adjustment.cooldown)
+    timer.check_is_over()
 
     try:
-        yield from work.run(
-            current, functools.partial(change.resize, size=size), undo=None)
+        yield from work.run(current, checker,
+                            functools.partial(change.resize, size=size))
     except exception.ResourceFailure:
-        if not is_overtaken():
-            yield from _drop_unbuilt(work)
+        if not nested.is_overtaken():
+            yield from _drop_unbuilt(work, checker)
         raise
-    timer._finished_scaling(adjustment.cooldown,
-                            f'{adjustment.kind} : {adjustment.amount}')
-    group.announce(executor.SIGNAL, group.COMPLETE,
+    timer.begin(f'{adjustment.kind} : {adjustment.amount}')
+    group.announce(_SIGNAL, group.COMPLETE,
                    f'Scaled from {capacity} to {size} members')
 
 
-def _drop_unbuilt(work: executor.Operation) -> executor.Task:
+def _drop_unbuilt(work: executor.Executor, checker: checks.Checks,
+                  ) -> nested_stack.Task:
     """Spare later updates the members that may never be built."""
     current = yield from work.read_when_idle()
     if any(member.health is model.Health.UNBUILT
            for member in current.layout.members.values()):
-        yield from work.run(current, change.drop_unbuilt, undo=None)
+        yield from work.run(current, checker, change.drop_unbuilt)
 
 
 def _capacities(layout: model.Layout, asked: request.Request,
@@ -161,18 +146,3 @@ def _capacities(layout: model.Layout, asked: request.Request,
         size = max(size, sum(m.health is not model.Health.UNBUILT
                              for m in members))
     return capacity, asked.clamp(size)
-
-
-def _forget_cached_attributes(group: hooks.Group) -> None:
-    """Make the group, and each template around it, report the new members."""
-    context = group.context
-    stack_id, name = group.stack.id, group.name
-    while stack_id is not None:
-        record = lookup.resource_record(context, stack_id, name)
-        if record is not None and record.attr_data_id:
-            db.Resource.attr_data_delete(context, record.id,
-                                         record.attr_data_id)
-        owner = lookup.stack_record(context, stack_id)
-        if owner is None:
-            break
-        stack_id, name = owner.owner_id, owner.parent_resource_name

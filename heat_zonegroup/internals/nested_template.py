@@ -7,7 +7,7 @@ from typing import Any, Optional
 from heat.engine import template
 from heat.scaling import template as scaling_template
 
-from ..planning import change, model, state
+from ..planning import model, state
 from ..planning.spec import text
 
 # An output is the one place that Heat stores with the members, carries
@@ -21,7 +21,7 @@ class NotAGroup(model.PlanError):
     """A stack holds a resource whose name no member could have."""
 
 
-def build(definitions: change.Definitions,
+def build(definitions: model.Definitions,
           group_state: Optional[state.State] = None) -> template.Template:
     result = scaling_template.make_template([])
     result.t['resources'] = {str(name): definitions[name]
@@ -45,7 +45,7 @@ def member_name(resource_name: str) -> int:
     return name
 
 
-def definitions(raw: RawTemplate) -> change.Definitions:
+def definitions(raw: RawTemplate) -> model.Definitions:
     return {member_name(name): definition
             for name, definition in (raw.get('resources') or {}).items()}
 

@@ -12,6 +12,8 @@ from heat.common import crypt
 from heat.common.context import RequestContext
 from heat.db import api as db_api
 from heat.db import models
+from heat.engine import resource as heat_resource
+from heat.objects import resource as db
 import sqlalchemy
 
 from ..planning import standing
@@ -22,6 +24,19 @@ _Properties = models.ResourcePropertiesData
 _IS_ACTIVE = sqlalchemy.not_(sqlalchemy.and_(
     _Resource.action == standing.DELETE,
     _Resource.status == standing.COMPLETE))
+
+
+class Stack(NamedTuple):
+    """The row of a stack, without its template and its graph."""
+
+    id: str
+    action: str
+    status: str
+    raw_template_id: int
+    prev_raw_template_id: Optional[int]
+    current_traversal: str
+    owner_id: Optional[str]
+    parent_resource_name: str
 
 
 class InnerStack(NamedTuple):
@@ -45,6 +60,31 @@ class Event(NamedTuple):
 def _rows(context: RequestContext, query: Any) -> list[Any]:
     with db_api.context_manager.reader.using(context) as session:
         return list(session.execute(query))
+
+
+def stack(context: RequestContext, stack_id: Optional[str]) -> Optional[Stack]:
+    """Return a stack as it is now, unless it does not exist."""
+    rows = _rows(context, sqlalchemy.select(
+        *(getattr(_Stack, column) for column in Stack._fields),
+    ).where(_Stack.id == stack_id, _Stack.deleted_at.is_(None)))
+    return Stack._make(rows[0]) if rows else None
+
+
+def root_stack(group: heat_resource.Resource) -> Stack:
+    root = stack(group.context, group.stack.root_stack_id())
+    assert root is not None
+    return root
+
+
+def resource(context: RequestContext, stack_id: str, name: str,
+             ) -> Optional[db.Resource]:
+    return db.Resource.get_all_by_stack(
+        context, stack_id, {'name': name}).get(name)
+
+
+def refreshed(group: heat_resource.Resource) -> db.Resource:
+    """Return a resource's own record as it is now."""
+    return db.Resource.get_obj(group.context, group.id, refresh=True)
 
 
 def inner_stacks(context: RequestContext, nested_id: str,
@@ -93,9 +133,9 @@ def members(context: RequestContext, nested_id: str) -> list[standing.Record]:
         context, stacks, _Resource.status == standing.FAILED)}
 
     def inside(stack_id: Optional[str]) -> Optional[standing.Inside]:
-        stack = stacks.get(stack_id or '')
-        return stack and standing.Inside(stack.action, stack.status,
-                                         stack_id in failing)
+        own = stacks.get(stack_id or '')
+        return own and standing.Inside(own.action, own.status,
+                                       stack_id in failing)
 
     return [record._replace(inside=inside(record.physical_id))
             for _, record in resources(context, [nested_id])]
@@ -126,6 +166,10 @@ def templates(context: RequestContext, template_ids: Iterable[int],
     return {row.id: (row.template, row.environment or {}) for row in _rows(
         context, sqlalchemy.select(table.id, table.template, table.environment)
         .where(table.id.in_(list(template_ids))))}
+
+
+def template(context: RequestContext, template_id: int) -> Mapping[str, Any]:
+    return templates(context, [template_id])[template_id][0]
 
 
 def events_about(context: RequestContext, stack_ids: Iterable[str],

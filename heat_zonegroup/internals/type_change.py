@@ -14,7 +14,7 @@ _SKIPLIST_KEY = 'name_blacklist'
 _MAX_SKIPLIST_NAMES = 10000
 
 
-def allow_type_change(zoned_class: type[resource.Resource]) -> None:
+def allow(zoned_class: type[resource.Resource]) -> None:
     """Make Heat update, not replace, a group whose type changes."""
     resource_group.ResourceGroup.support_status.substitute_class = zoned_class
     zoned_class.support_status.substitute_class = resource_group.ResourceGroup

@@ -49,9 +49,9 @@ def scale_down(members: Collection[model.Member], size: int,
     if size >= sum(not m.temporary for m in observed.layout.members.values()):
         shared, without_entry = {}, set()
     else:
-        shared = lists.lost_shared_entry(observed, asked.recipe)
+        shared = lists.lost_shared_entry(observed, asked.spec)
         without_entry = {*shared,
-                         *lists.lost_own_entry(observed, asked.recipe)}
+                         *lists.lost_own_entry(observed, asked.spec)}
 
     causes = {member.name: cause for member, cause in itertools.islice(
         _departures(members, without_entry, quotas, asked),

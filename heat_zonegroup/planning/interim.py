@@ -10,14 +10,14 @@ from . import model
 from .spec import definitions, text
 
 
-def definition(member_recipe: definitions.Recipe, old: model.Definition,
+def definition(spec: definitions.MemberSpec, old: model.Definition,
                wanted: Set[str], restoring: bool) -> model.Definition:
     """Return an old definition that the new file accepts, or refuse.
 
     wanted names the properties that the member will end up with.
     """
-    schema = member_recipe.schema
-    if not schema.checked or old['type'] != member_recipe.resource_type:
+    schema = spec.schema
+    if not schema.checked or old['type'] != spec.resource_type:
         return old
     held = old.get('properties') or {}
     gone = held.keys() - schema.properties - wanted
@@ -29,7 +29,7 @@ def definition(member_recipe: definitions.Recipe, old: model.Definition,
         obstacles |= gone
     if obstacles:
         raise model.PlanError(
-            f'The new {member_recipe.resource_type} drops or requires '
+            f'The new {spec.resource_type} drops or requires '
             f'{text.listing(sorted(obstacles))}, so no member can keep its '
             'old properties until its turn. Change the parameters in an '
             'update of their own, with no move and no rolling_update.')

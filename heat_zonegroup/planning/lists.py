@@ -15,10 +15,10 @@ from .spec import definitions, text, values
 _PLACEHOLDERS = (None, 'DELETED')
 
 
-def lengths(member_recipe: definitions.Recipe) -> dict[str, int]:
+def lengths(spec: definitions.MemberSpec) -> dict[str, int]:
     """Return the length of each per-member list, by its path."""
     return {value.where: len(value.entries)
-            for value in member_recipe.all_values()
+            for value in spec.all_values()
             if isinstance(value, values.ListValue)}
 
 
@@ -27,10 +27,10 @@ class _Edit:
 
     def __init__(self, key: str, value: values.ListValue,
                  members: Sequence[model.Member], observed: model.Observed,
-                 member_recipe: definitions.Recipe) -> None:
+                 spec: definitions.MemberSpec) -> None:
         self.value = value
         self.members = members
-        self._recipe = member_recipe
+        self._spec = spec
         self._old_start = observed.layout.start_index
         self._held = {m.name: observed.properties_of(m.name).get(key)
                       for m in members}
@@ -43,13 +43,13 @@ class _Edit:
         self._entries = _keys([*value.entries, *value.untrimmed])
 
     def gives_another_entry(self, member: model.Member) -> bool:
-        entry = self.value.entry(member, self._recipe.start_index)
-        return self._recipe.substitute(entry, member) not in (
+        entry = self.value.entry(member, self._spec.start_index)
+        return self._spec.substitute(entry, member) not in (
             self._held[member.name], text.trimmed(self._held[member.name]))
 
     def is_edited_in_place(self, member: model.Member) -> bool:
         """Return whether a value new to the list has a member's position."""
-        position = self.value.position(member, self._recipe.start_index)
+        position = self.value.position(member, self._spec.start_index)
         return (0 <= position < len(self.value.entries)
                 and _key(self.value.entries[position])
                 not in self._old_entries)
@@ -60,7 +60,7 @@ class _Edit:
                         < self.old_length for m in self.members))
 
     def has_lost_entry_of(self, member: model.Member) -> bool:
-        entry = self.value.entry(member, self._recipe.start_index)
+        entry = self.value.entry(member, self._spec.start_index)
         return (self.gives_another_entry(member)
                 and _key(self._held[member.name]) not in self._entries
                 and (entry in _PLACEHOLDERS
@@ -68,16 +68,16 @@ class _Edit:
 
 
 def _edits(members: Iterable[model.Member], observed: model.Observed,
-           member_recipe: definitions.Recipe) -> Iterator[_Edit]:
+           spec: definitions.MemberSpec) -> Iterator[_Edit]:
     readers: dict[str, tuple[str, values.ListValue, list[model.Member]]] = {}
     for member in members:
-        for key, value in member_recipe.values_in(member.zone).items():
+        for key, value in spec.values_in(member.zone).items():
             # A member of a stock group has no number within its zone yet.
             if isinstance(value, values.ListValue) and not (
                     value.by_zone_index and member.zone_index is None):
                 readers.setdefault(value.where, (key, value, []))[2].append(
                     member)
-    return (_Edit(*reader, observed, member_recipe)
+    return (_Edit(*reader, observed, spec)
             for reader in readers.values())
 
 
@@ -86,19 +86,19 @@ def _full_members(observed: model.Observed) -> list[model.Member]:
                   if not m.temporary and m.name in observed.definitions)
 
 
-def lost_own_entry(observed: model.Observed, member_recipe: definitions.Recipe,
+def lost_own_entry(observed: model.Observed, spec: definitions.MemberSpec,
                    ) -> set[int]:
     """Return the members whose entry has left a per-member list or map."""
     members = _full_members(observed)
-    lost = {m.name for m in members if member_recipe.map_without(m)}
-    for edit in _edits(members, observed, member_recipe):
+    lost = {m.name for m in members if spec.map_without(m)}
+    for edit in _edits(members, observed, spec):
         if edit.had_one_entry_each():
             lost.update(m.name for m in edit.members
                         if edit.has_lost_entry_of(m))
     return lost
 
 
-def lost_shared_entry(observed: model.Observed, member_recipe: definitions.Recipe,
+def lost_shared_entry(observed: model.Observed, spec: definitions.MemberSpec,
                       ) -> dict[int, str]:
     """Return the members whose entry has left a list or map passed whole.
 
@@ -111,10 +111,10 @@ def lost_shared_entry(observed: model.Observed, member_recipe: definitions.Recip
     lost = {}
     for rank, member in enumerate(members):
         held = observed.properties_of(member.name)
-        for key, value in member_recipe.values_in(member.zone).items():
+        for key, value in spec.values_in(member.zone).items():
             if not isinstance(value, values.SharedValue):
                 continue
-            new = member_recipe.substitute(value.value, member)
+            new = spec.substitute(value.value, member)
             if _drops_entry(held.get(key), new, rank, names):
                 lost[member.name] = value.where
     return lost
@@ -152,12 +152,12 @@ def _used(entries: Sequence[Any]) -> list[int]:
 
 
 def check_entries_stay(survivors: Iterable[model.Member],
-                       observed: model.Observed, member_recipe: definitions.Recipe,
+                       observed: model.Observed, spec: definitions.MemberSpec,
                        ) -> None:
     """Refuse a new length or start_index that shifts entries to others."""
     old_start, new_start = (observed.layout.start_index,
-                            member_recipe.start_index)
-    for edit in _edits(survivors, observed, member_recipe):
+                            spec.start_index)
+    for edit in _edits(survivors, observed, spec):
         value = edit.value
         length = len(value.entries)
         resized = edit.old_length not in (0, length) and length > 1
@@ -179,12 +179,12 @@ def check_entries_stay(survivors: Iterable[model.Member],
 
 
 def keep_untrimmed(member: model.Member, definition: model.Definition,
-                   observed: model.Observed, member_recipe: definitions.Recipe,
+                   observed: model.Observed, spec: definitions.MemberSpec,
                    ) -> model.Definition:
     """Return a survivor's definition with no change that only trims it."""
     held = observed.properties_of(member.name)
     kept = {}
-    for key, value in member_recipe.values_in(member.zone).items():
+    for key, value in spec.values_in(member.zone).items():
         if not value.untrimmed or key not in held:
             continue
         if text.trimmed(held[key]) == definition['properties'].get(key):
@@ -193,8 +193,8 @@ def keep_untrimmed(member: model.Member, definition: model.Definition,
                 values.given_lists(observed.last_properties).get(value.where)):
             # A last comma made the list longer, and so dealt it differently.
             entry = value._replace(entries=value.untrimmed).entry(
-                member, member_recipe.start_index)
-            if member_recipe.substitute(entry, member) == held[key]:
+                member, spec.start_index)
+            if spec.substitute(entry, member) == held[key]:
                 kept[key] = held[key]
     if not kept:
         return definition

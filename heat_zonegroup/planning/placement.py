@@ -8,8 +8,7 @@ from typing import Optional
 
 from . import departures, model
 from .spec import request, text
-from .zones import quotas as balance
-from .zones import spread, tree
+from .zones import quotas, spread, tree
 
 _Cause = model.Cause
 
@@ -22,7 +21,7 @@ def place(kept: Sequence[model.Member], new_names: Sequence[int],
     Members are released from their zones by each rule in turn, and then
     placed together with the new ones.
     """
-    if asked.recipe.zone_map is not None or not asked.zones.listed:
+    if asked.is_pinned:
         return _pin(kept, new_names, asked)
 
     # A member without a zone may be anywhere, so no rule moves it.
@@ -51,9 +50,9 @@ def place(kept: Sequence[model.Member], new_names: Sequence[int],
         _check_zone_counts(settled, zones.values(), asked)
 
     if asked.rebalance == request.EVEN:
-        quotas = _even_quotas(settled, zones.values(), movable, asked)
-        release(spread.surplus(settled, quotas, movable), _Cause.MOVE_BALANCE)
-        zones = _fill_up_to(quotas, arrivals(), settled, asked, last_zones)
+        shares = _even_quotas(settled, zones.values(), movable, asked)
+        release(spread.surplus(settled, shares, movable), _Cause.MOVE_BALANCE)
+        zones = _fill_up_to(shares, arrivals(), settled, asked, last_zones)
     return dict(zones), {m.name: causes[m.name] for m in kept
                          if zones.get(m.name, m.zone) != m.zone}
 
@@ -61,7 +60,7 @@ def place(kept: Sequence[model.Member], new_names: Sequence[int],
 def _pin(kept: Iterable[model.Member], new_names: Iterable[int],
          asked: request.Request,
          ) -> tuple[dict[int, Optional[str]], dict[int, model.Cause]]:
-    pin = asked.recipe.pin
+    pin = asked.spec.pin
     moved = {m.name: zone for m in kept if asked.rebalance != request.STAY
              and (zone := pin(m.name)) not in (None, m.zone)}
     return ({**moved, **{name: pin(name) for name in new_names}},
@@ -160,7 +159,7 @@ def _even_quotas(settled: tree.Tally, arriving: Collection[str],
     limits = {z: (preferred[z], preferred[z]) for z in asked.zones.listed}
     limits.update((zone, (settled[zone] - can_leave[zone], everyone))
                   for zone in asked.zones.flexible())
-    return balance.quotas(asked.zones, limits, settled, preferred)
+    return quotas.balanced(asked.zones, limits, settled, preferred)
 
 
 def number_within_zones(members: Iterable[model.Member],

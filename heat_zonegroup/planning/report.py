@@ -3,11 +3,11 @@
 import collections
 from collections.abc import Iterable, Iterator
 
-from . import change, model, rollout
+from . import model, plans, rollout
 from .spec import text
 
 
-def step(plan: change.Change, this: rollout.Step, number: int, total: int,
+def step(plan: plans.Plan, this: rollout.Step, number: int, total: int,
          ) -> Iterator[str]:
     """Describe a step, in one message for each deed and cause."""
     deeds: dict[tuple[str, str], list[model.Member]]
@@ -28,7 +28,7 @@ def step(plan: change.Change, this: rollout.Step, number: int, total: int,
                else deed[0].upper() + deed[1:])
 
 
-def _deed(plan: change.Change, member: model.Member) -> tuple[str, str]:
+def _deed(plan: plans.Plan, member: model.Member) -> tuple[str, str]:
     """Return what is done to a member, and the reason."""
     before = plan.current.members.get(member.name)
     if member.temporary:
@@ -60,7 +60,7 @@ def failover(failed: Iterable[model.Member]) -> str:
             'trying the other zones')
 
 
-def notices(plan: change.Change) -> Iterator[str]:
+def notices(plan: plans.Plan) -> Iterator[str]:
     """Describe what a change leaves undone that a user may expect of it."""
     asked = plan.asked
     listed = set(asked.zones.listed)

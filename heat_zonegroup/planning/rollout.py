@@ -11,7 +11,8 @@ from .zones import spread
 
 
 class Policy(NamedTuple):
-    max_batch_size: int = 1
+    # With None, everything happens at once but the moves, which take turns.
+    max_batch_size: Optional[int] = 1
     min_in_service: int = 0
     pause_time: float = 0
     zone_by_zone: bool = False
@@ -20,6 +21,9 @@ class Policy(NamedTuple):
         """Return how many members must be in service throughout."""
         return min(self.min_in_service, len(current.members),
                    len(target.members))
+
+
+AT_ONCE = Policy(max_batch_size=None)
 
 
 class Step(NamedTuple):
@@ -32,21 +36,20 @@ class Step(NamedTuple):
 
 def steps(observed: model.Observed, target: model.Layout,
           changed: Collection[int], asked: request.Request,
-          policy: Optional[Policy] = None) -> list[Step]:
+          policy: Policy) -> list[Step]:
     """Return the steps, at least one, that lead from current to target.
 
     changed names the survivors whose definition differs in the target.
-    Without a policy only moves are spaced out, one at a time.
     """
     current = observed.layout
     old = current.members
     leavers = [m for m in old.values() if m.name not in target.members]
-    joiners, ailing, outdated = [], [], []
+    joiners, broken, outdated = [], [], []
     for member in target.members.values():
         if member.name not in old:
             joiners.append(member)
         elif not old[member.name].healthy:
-            ailing.append(member)
+            broken.append(member)
         elif member.name in changed:
             outdated.append(member)
     # The stock group updates its highest names first, too.
@@ -54,26 +57,18 @@ def steps(observed: model.Observed, target: model.Layout,
 
     # Heat rebuilds a failed member in any update that holds it, so those
     # cannot wait for a later step.
-    repair = Step(ailing, [*sorted(observed.remnants),
+    repair = Step(broken, [*sorted(observed.remnants),
                            *(m.name for m in leavers if not m.healthy)])
     spares = [m for m in leavers if m.healthy]
     in_the_way = _in_the_way(leavers, [*joiners, *outdated], asked)
     clearing = Step(removed=[name for name in in_the_way if old[name].healthy])
 
-    if policy is None:
-        moves = [m for m in outdated if m.zone != old[m.name].zone]
-        rest = joiners + [m for m in outdated if m.zone == old[m.name].zone]
-        departure = [*repair.removed, *(m.name for m in spares)]
-        # A remnant may hold the name or the address that is wanted.
-        result = ([Step(ailing, departure), Step(rest)]
-                  if in_the_way or observed.remnants
-                  else [Step(ailing + rest, departure)])
-        result += (Step([member]) for member in moves)
-    else:
-        batches = _batches([*joiners, *outdated], current, asked, policy)
-        result = list(_with_cover(
-            [repair, clearing, *map(Step, batches)],
-            spares, current, target, asked, policy))
+    batches = _batches([*joiners, *outdated], current, asked, policy)
+    work = [repair, clearing, *map(Step, batches)]
+    # A remnant may hold the name or the address that is wanted.
+    if policy.max_batch_size is None and not (in_the_way or observed.remnants):
+        work[:3] = [Step([*broken, *work[2].members], repair.removed)]
+    result = _with_cover(work, spares, current, target, asked, policy)
     return [step for step in result if any(step)] or [Step()]
 
 
@@ -84,15 +79,22 @@ def _in_the_way(leavers: Iterable[model.Member],
     wanted = {(m.zone, m.zone_index) for m in arrivals}
     holders = [m for m in leavers
                if m.zone is not None and (m.zone, m.zone_index) in wanted]
-    zones = set(filter(asked.recipe.uses_zone_index,
+    zones = set(filter(asked.spec.uses_zone_index,
                        {m.zone for m in holders}))
     return [m.name for m in holders if m.zone in zones]
 
 
-def _batches(members: Iterable[model.Member], current: model.Layout,
+def _batches(members: Sequence[model.Member], current: model.Layout,
              asked: request.Request, policy: Policy,
              ) -> Iterator[list[model.Member]]:
     """Split members into batches, with new ones first to lend cover."""
+    if policy.max_batch_size is None:
+        moves = {m.name: m for m in members
+                 if current.members.get(m.name, m).zone != m.zone}
+        yield [m for m in members if m.name not in moves]
+        yield from ([member] for member in moves.values())
+        return
+
     order = {zone: position for position, zone in enumerate(
         dict.fromkeys(asked.zones.listed))}
 
@@ -128,6 +130,7 @@ def _with_cover(work: Sequence[Step], spares: Iterable[model.Member],
     cover = {m.name: m for m in sorted(spares, key=lambda m: (
         m.name in target.retired, not m.temporary, m.name))}
     present = dict(current.members)
+    gone: set[int] = set()
 
     for step, now, later in zip(work, needed, needed_from_now_on):
         disrupts = (any(m.name in serving for m in step.members)
@@ -146,10 +149,11 @@ def _with_cover(work: Sequence[Step], spares: Iterable[model.Member],
             for member in extra:
                 cover[member.name] = present[member.name] = member
 
-        removed = list(step.removed)
+        removed = [name for name in step.removed if name not in gone]
         while any(step) and len(cover) > later:
             removed.append(cover.popitem()[0])
         yield Step(step.members, removed)
+        gone.update(removed)
         for name in removed:
             present.pop(name, None)
         serving.update((m.name, m) for m in step.members)
@@ -180,8 +184,8 @@ def _temporary_members(count: int, serving: Iterable[model.Member],
     generation = 1 + max(m.generation for m in target.members.values())
 
     def zone_of(name: int) -> Optional[str]:
-        if asked.recipe.zone_map is not None or not asked.zones.listed:
-            return asked.recipe.pin(name)
+        if asked.is_pinned:
+            return asked.spec.pin(name)
         if not filler.has_room():
             raise model.PlanError(
                 'No zone is available for the temporary members that '
@@ -192,6 +196,6 @@ def _temporary_members(count: int, serving: Iterable[model.Member],
         (model.Member(name, zone_of(name), None, generation, temporary=True,
                       health=model.Health.UNBUILT) for name in names),
         [*present.values(), *target.members.values()], asked.start_index)
-    asked.recipe.check_covered(
+    asked.spec.check_covered(
         members, ', which min_in_service needs during the rollout')
     return members

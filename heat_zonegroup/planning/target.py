@@ -57,8 +57,8 @@ def choose(observed: model.Observed, asked: request.Request) -> Target:
     layout = model.Layout(
         members, asked.start_index, named.retired, named.bound_ids,
         asked.asked_count, size, _customised(current, asked),
-        _last_zones(current, members), lists.lengths(asked.recipe))
-    asked.recipe.check_covered(members.values())
+        _last_zones(current, members), lists.lengths(asked.spec))
+    asked.spec.check_covered(members.values())
     _check_max_size(layout, asked)
     if new_names or model.Cause.MOVE_FAILOVER in moves.values():
         _check_min_zones(layout, asked)
@@ -149,7 +149,7 @@ def _customised(current: model.Layout, asked: request.Request,
     occupied = {member.zone for member in current.members.values()}
     dropped = current.customised.difference(asked.zones.listed,
                                             asked.zones.settings)
-    return dropped.intersection(occupied).union(asked.recipe.overrides)
+    return dropped.intersection(occupied).union(asked.spec.overrides)
 
 
 def _check_max_size(target: model.Layout, asked: request.Request) -> None:
@@ -159,11 +159,11 @@ def _check_max_size(target: model.Layout, asked: request.Request) -> None:
         max(room, 0)))
     # Any zone may get any of them, so each distinct set of maps must do.
     zones: list[Optional[str]] = [zone for zone in asked.zones.flexible()
-                                  if zone in asked.recipe.overrides]
+                                  if zone in asked.spec.overrides]
     if len(zones) < len(asked.zones.flexible()) or not zones:
         zones.append(None)
-    for zone in filter(asked.recipe.has_maps, zones):
-        asked.recipe.check_covered(
+    for zone in filter(asked.spec.has_maps, zones):
+        asked.spec.check_covered(
             (model.Member(name, zone) for name in names),
             f', which growing to max_size {asked.max_size} would add')
 

@@ -2,13 +2,13 @@
 
 import collections
 from collections.abc import Mapping, Sequence
+import contextlib
 import functools
 from typing import Any, NamedTuple, Optional
 
-from heat.common import identifier
-from heat.objects import stack as stack_object
+from heat.common.context import RequestContext
 
-from ..internals import lookup, nested_template, records, type_change
+from ..internals import drafts, hooks, nested_template, records, type_change
 from ..planning import model, standing, state
 
 
@@ -20,8 +20,8 @@ class Replacement(NamedTuple):
     definition: model.Definition
 
 
-class Group(NamedTuple):
-    identity: Optional[identifier.HeatIdentifier] = None
+class LiveGroup(NamedTuple):
+    stack_id: Optional[str] = None
     observed: model.Observed = model.Observed()
     undo: Optional[state.Undo] = None
     # The template that each member was built from.
@@ -35,18 +35,39 @@ class Group(NamedTuple):
         return self.observed.layout
 
 
-def read(context: Any, nested_id: Optional[str],
-         resource_data: Mapping[str, str],
-         last_properties: Optional[Mapping[str, Any]] = None,
-         zone_property: Optional[str] = None) -> Group:
+def of(group: hooks.GroupBase, zone_property: str) -> LiveGroup:
+    return _read(group.context, group.resource_id, group.data(),
+                 group.last_properties, zone_property)
+
+
+def behind_draft(group: hooks.GroupBase, zone_property: str) -> LiveGroup:
+    """Return the live group that a draft of it would update."""
+    if group.counterpart is None:
+        group.counterpart = LiveGroup()
+        record = drafts.live_record(group.stack, group.name)
+        # It may be of another type so far, which Heat will replace.
+        with contextlib.suppress(nested_template.NotAGroup):
+            if record is not None:
+                group.counterpart = _read(
+                    group.context, record.physical_resource_id,
+                    {datum.key: datum.value for datum in record.data},
+                    record.properties_data, zone_property)
+    current: LiveGroup = group.counterpart
+    return current
+
+
+def _read(context: RequestContext, nested_id: Optional[str],
+          resource_data: Mapping[str, str],
+          last_properties: Optional[Mapping[str, Any]] = None,
+          zone_property: Optional[str] = None) -> LiveGroup:
     """Return the live group, which the stock group may have built."""
-    nested = nested_id and lookup.stack_record(context, nested_id)
+    nested = records.stack(context, nested_id)
     if not nested:
-        return Group()
+        return LiveGroup()
 
     @functools.cache
     def version(template_id: int) -> standing.Version:
-        raw, _ = records.templates(context, [template_id])[template_id]
+        raw = records.template(context, template_id)
         return standing.Version(template_id, nested_template.definitions(raw),
                                 nested_template.stored_state(raw))
 
@@ -61,8 +82,8 @@ def read(context: Any, nested_id: Optional[str],
 
     stored = latest.state or state.State(
         model.Layout(retired=type_change.read_skiplist(resource_data)))
-    return Group(
-        identifier.HeatIdentifier(nested.tenant, nested.name, nested.id),
+    return LiveGroup(
+        nested.id,
         model.Observed(
             stored.layout._replace(
                 members={name: m.member for name, m in members.items()}),
@@ -79,35 +100,18 @@ def read(context: Any, nested_id: Optional[str],
             for r in by_name[name])])
 
 
-def describe(context: Any, nested_id: Optional[str],
-             resource_data: Mapping[str, str]) -> model.Layout:
+def describe(group: hooks.GroupBase) -> model.Layout:
     """Return the latest template's members, each in the zone where it runs."""
-    nested = nested_id and stack_object.Stack.get_by_id(context, nested_id)
+    nested = records.stack(group.context, group.resource_id)
     if not nested:
         return model.Layout()
-    raw = nested.raw_template.template
+    raw = records.template(group.context, nested.raw_template_id)
     stored = nested_template.stored_state(raw)
     if (stored is not None and nested.status == standing.COMPLETE
             and nested.action not in standing.HIDE_THE_LAST_OUTCOME):
         return stored.layout
-    layout = read(context, nested_id, resource_data).layout
+    layout = _read(group.context, nested.id, group.data()).layout
     return layout._replace(members={
         name: layout.members[name]
         for name in sorted(nested_template.definitions(raw))
         if name in layout.members})
-
-
-def from_adopt_data(data: Mapping[str, Any], zone_property: str,
-                    ) -> model.Observed:
-    """Return the group in abandon data, which may lack its template."""
-    raw = data.get('template') or {}
-    definitions = nested_template.definitions(raw)
-    stored = nested_template.stored_state(raw)
-    if stored is not None:
-        return model.Observed(stored.layout, definitions)
-    members = {
-        name: standing.with_zone(model.Member(name),
-                                 definition.get('properties'), zone_property)
-        for name, definition
-        in (definitions or nested_template.definitions(data)).items()}
-    return model.Observed(model.Layout(members), definitions)

@@ -1,6 +1,7 @@
 """What the members' resource type accepts."""
 
 from collections.abc import Iterator
+import enum
 import json
 from typing import Any
 
@@ -10,11 +11,24 @@ from heat.engine.resources.openstack.heat import none_resource
 from heat.engine.resources.openstack.nova import server
 
 from ..internals import nested_template
-from ..planning import change, model
+from ..planning import model, plans
 from ..planning.spec import definitions, text, values
 
 _SCALARS = (properties.Schema.STRING, properties.Schema.INTEGER,
             properties.Schema.NUMBER, properties.Schema.BOOLEAN)
+
+
+class Constraints(enum.Enum):
+    """Which of a property's constraints can be checked."""
+
+    NONE = enum.auto()
+    # Those that do not ask a service whether a thing exists.
+    OFFLINE = enum.auto()
+    ALL = enum.auto()
+
+    def apply_to(self, schema: properties.Schema) -> bool:
+        return self is Constraints.ALL or (self is Constraints.OFFLINE
+                                           and not _looks_up(schema))
 
 
 class MemberType:
@@ -48,11 +62,11 @@ class MemberType:
             checked=not issubclass(self._class, none_resource.NoneResource),
             unknown=unknown)
 
-    def check_inner_group(self, plan: change.Change) -> None:
+    def check_inner_group(self, plan: plans.Plan) -> None:
         """Refuse members that are zoned groups with this one's zone_var."""
         if not {'zone_var', 'resource_def'} <= self._schemata.keys():
             return
-        outer = plan.asked.recipe
+        outer = plan.asked.spec
         for member in plan.target.members.values():
             inner = plan.definition(member).get('properties', {})
             # An inner zone_var equal to ours has been replaced by the zone.
@@ -62,12 +76,8 @@ class MemberType:
                     f'This group and its members both use {outer.zone_var} '
                     'as their zone_var. Give one of them another zone_var.')
 
-    def check_values(self, plan: change.Change, with_constraints: bool,
-                     with_lookups: bool) -> None:
-        """Check each per-member and per-zone value against its schema.
-
-        Lookups are the constraints that ask whether a thing exists.
-        """
+    def check_values(self, plan: plans.Plan, depth: Constraints) -> None:
+        """Check each per-member and per-zone value against its schema."""
         checked = set()
         for key, where, value in _values_to_check(plan):
             identity = key, json.dumps(value, sort_keys=True)
@@ -79,9 +89,8 @@ class MemberType:
                     f'{where}: {self._name} has no such property. '
                     + text.suggestion(key, self._schemata))
             schema = self._schemata[key]
-            if key not in plan.asked.recipe.schema.unknown and not (
-                    self._accepts(key, value, with_constraints and (
-                        with_lookups or not _looks_up(schema)))):
+            if key not in plan.asked.spec.schema.unknown and not (
+                    self._accepts(key, value, depth.apply_to(schema))):
                 rules = ''.join(f' {str(constraint).rstrip(".")}.'
                                 for constraint in schema.constraints)
                 raise model.PlanError(
@@ -107,33 +116,33 @@ def _looks_up(schema: properties.Schema) -> bool:
             or any(map(_looks_up, children.values())))
 
 
-def _values_to_check(plan: change.Change) -> Iterator[tuple[str, str, Any]]:
+def _values_to_check(plan: plans.Plan) -> Iterator[tuple[str, str, Any]]:
     """Yield (property, description, value), the members' own values first.
 
     An entry that no member uses is left out, so it can be a placeholder.
     """
-    member_recipe = plan.asked.recipe
-    special = {zone: _not_shared(member_recipe, zone)
-               for zone in (None, *member_recipe.overrides)}
+    spec = plan.asked.spec
+    special = {zone: _not_shared(spec, zone)
+               for zone in (None, *spec.overrides)}
 
     for member in plan.target.members.values():
         for key, value in special.get(member.zone, special[None]).items():
-            entry = value.entry(member, member_recipe.start_index)
+            entry = value.entry(member, spec.start_index)
             yield (key, f'the value for member {member.name} in {value.where}',
-                   member_recipe.substitute(entry, member))
+                   spec.substitute(entry, member))
 
     # A zone's own values are checked even before it has members.
-    for zone in member_recipe.overrides:
-        anyone = model.Member(member_recipe.start_index, zone,
-                              member_recipe.start_index)
+    for zone in spec.overrides:
+        anyone = model.Member(spec.start_index, zone,
+                              spec.start_index)
         for key, value in special[zone].items():
             if isinstance(value, values.SharedValue):
                 yield (key, value.where,
-                       member_recipe.substitute(value.value, anyone))
+                       spec.substitute(value.value, anyone))
 
 
-def _not_shared(member_recipe: definitions.Recipe, zone: Any,
+def _not_shared(spec: definitions.MemberSpec, zone: Any,
                 ) -> dict[str, values.Value]:
-    overrides = member_recipe.overrides.get(zone, ())
-    return {key: value for key, value in member_recipe.values_in(zone).items()
+    overrides = spec.overrides.get(zone, ())
+    return {key: value for key, value in spec.values_in(zone).items()
             if key in overrides or not isinstance(value, values.SharedValue)}

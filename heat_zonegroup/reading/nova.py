@@ -5,7 +5,7 @@ from typing import Any, Optional
 
 from heat.engine import resource
 
-from ..planning import change, model
+from ..planning import model, plans
 from ..planning.spec import request, text
 
 
@@ -27,12 +27,12 @@ class Zones:
                 f'was changed: {error}') from error
         return {z.zoneName: bool(z.zoneState['available']) for z in zones}
 
-    def unavailable(self, asked: request.Request) -> frozenset[str]:
+    def down(self, asked: request.Request) -> frozenset[str]:
         """Return the listed zones in which Nova would refuse a server."""
         return frozenset(zone for zone in asked.zones.listed
                          if self._refuses(_real_zone(asked, zone)))
 
-    def check_servers(self, plan: change.Change) -> None:
+    def check_servers(self, plan: plans.Plan) -> None:
         """Refuse a zone that Nova never had, or an arrival that it rejects.
 
         A cell that is down drops its zones from the listing, so one that the
@@ -66,7 +66,7 @@ class Zones:
 
 
 def _real_zone(asked: request.Request, zone: str) -> Optional[str]:
-    return _checked(asked.recipe.real_zone(asked.start_index, zone))
+    return _checked(asked.spec.real_zone(asked.start_index, zone))
 
 
 def _checked(zone: Any) -> Optional[str]:

@@ -18,15 +18,23 @@ _FOR_MEMBERS = 'resource_def', 'zone_settings'
 _Test = Callable[[function.Function], bool]
 
 
-class Inputs(NamedTuple):
+class Given(NamedTuple):
     values: dict[str, Any]
     # The group's own properties for which defaults stand in.
     unknown: frozenset[str] = frozenset()
     # The member properties whose values are only stand-ins.
     unknown_in_members: frozenset[str] = frozenset()
 
+    @property
+    def member_type(self) -> str:
+        return self.values['resource_def']['type'] or ''
 
-def at_run_time(group: resource.Resource) -> Inputs:
+    @property
+    def zone_property(self) -> str:
+        return str(self.values['zone_property']).strip()
+
+
+def at_run_time(group: resource.Resource) -> Given:
     """Return the values for a create, an update or a signal."""
     data = group.properties.data
     values = _complete(function.resolve(data), group)
@@ -36,10 +44,10 @@ def at_run_time(group: resource.Resource) -> Inputs:
             raise model.PlanError(
                 f'{key} comes from an attribute that turned out null. Check '
                 'the get_attr, or give the value directly.')
-    return Inputs(values)
+    return Given(values)
 
 
-def at_validation(group: resource.Resource, strict: bool) -> Inputs:
+def at_validation(group: resource.Resource, strict: bool) -> Given:
     """Return the values known before the stack's resources are touched."""
 
     def is_unknown(call: function.Function) -> bool:
@@ -62,11 +70,23 @@ def at_validation(group: resource.Resource, strict: bool) -> Inputs:
             for resolved in _member_properties(values):
                 in_members.update(resolved or ())
             in_members.add(values['zone_property'])
-    return Inputs(
+    return Given(
         values,
         frozenset(key for key, snippet in _settings(data, values, True)
                   if _any_function(snippet, is_unknown)),
         frozenset(in_members))
+
+
+def members_read_by_name(group: resource.Resource) -> frozenset[int]:
+    """Return the members that the rest of the template refers to."""
+    names = set()
+    for attribute in group.referenced_attrs():
+        key, *path = (attribute,) if isinstance(attribute, str) else attribute
+        if key.startswith('resource.'):
+            names.add(text.number(key.split('.')[1]))
+        elif key in ('refs_map', schema.ZONES_MAP) and path:
+            names.add(text.number(path[0]))
+    return frozenset(name for name in names if name is not None)
 
 
 def _complete(resolved: Mapping[str, Any], group: resource.Resource,

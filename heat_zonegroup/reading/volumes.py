@@ -12,6 +12,10 @@ from heat.engine import function, resource, stack
 from heat.engine.resources import stack_resource, volume_base
 from heat.engine.resources.openstack.nova import server
 
+from ..internals import drafts, hooks
+from ..planning import model, plans
+from . import live
+
 _Path = tuple[str, ...]
 _ZONE_KEYS = 'availability_zone', 'AvailabilityZone'
 
@@ -26,7 +30,26 @@ class _Part(NamedTuple):
     loses_data: bool
 
 
-def first_lost(old: stack.Stack, new: stack.Stack) -> Optional[str]:
+def check_moves(group: hooks.GroupBase, plan: plans.Plan,
+                current: live.LiveGroup) -> None:
+    """Refuse a move that would delete a volume, unless that is allowed."""
+    if plan.asked.discard_volumes:
+        return
+    for name in plan.moves_with_data():
+        old = drafts.parse_as_built(
+            group, {name: plan.observed.definitions[name]},
+            current.template_ids[name])
+        new = drafts.parse(group, {name: plan.redefined[name]})
+        if lost := _first_lost(old, new):
+            raise model.PlanError(
+                f'Moving member {name} ({plan.causes[name].value}) would '
+                f'delete the volume of resource {lost}. Add the member to '
+                'protected_members, give that resource a deletion_policy '
+                'that keeps its data in an earlier update, or set '
+                'discard_volumes_on_move.')
+
+
+def _first_lost(old: stack.Stack, new: stack.Stack) -> Optional[str]:
     """Return the path of a resource whose data the new draft would delete."""
     at_risk = {path: part for path, part in _parts(old) if part.loses_data}
     after = dict(_parts(new)) if at_risk else {}

@@ -19,8 +19,10 @@ TIMEOUT = 300
 @functools.cache
 def shared_sandbox(**options):
     exits = contextlib.ExitStack()
+    sandbox = exits.enter_context(process.Sandbox(**options))
+    # Registered last, so that it runs before the directory's own finalizer.
     atexit.register(exits.close)
-    return exits.enter_context(process.Sandbox(**options))
+    return sandbox
 
 
 def server(**properties):

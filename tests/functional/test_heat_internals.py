@@ -1,4 +1,4 @@
-"""Pin what the plugin relies on in Heat, for each release that is tested."""
+"""Pin what the plugin relies on in Heat, and the wall that contains it."""
 
 import ast
 import inspect
@@ -6,42 +6,26 @@ import pathlib
 import subprocess
 import sys
 
-from heat.engine import constraints, parent_rsrc, stack
-from heat.engine.resources.openstack.heat import resource_group
-from heat.rpc import client
-from heat.scaling import cooldown
+from heat.engine import check_resource, stack, status
 import testtools
 
+from heat_zonegroup.internals import compatibility
+from heat_zonegroup.planning import standing
+from tests.functional import base
 from tools.sandbox import process
 
 PACKAGE = process.REPOSITORY / 'heat_zonegroup'
+HEAT = pathlib.Path(stack.__file__).parents[1]
 
-# The private methods that the plugin calls or overrides, and their arguments.
-PRIVATE_METHODS = {
-    resource_group.ResourceGroup: {
-        '_add_event': 'action status reason',
-        '_add_output_defns_to_template': 'tmpl resource_names',
-        '_attribute_output_name': 'attr_path',
-        '_check_status_complete': 'expected_action cookie',
-        '_current_skiplist': '',
-        '_needs_update': 'after before after_props before_props '
-                         'prev_resource check_init_complete',
-        '_nested_output_defns': 'resource_names get_attr_fn get_res_fn',
-        '_parse_nested_stack':
-            'stack_name child_template child_params timeout_mins adopt_data',
-        '_resolve_attribute': 'name',
-        '_resource_names': 'size',
-        '_try_rollback': '',
-        '_update_timeout': 'batch_cnt pause_sec'},
-    client.EngineClient: {
-        '_update_stack': 'ctxt stack_identity template params files args '
-                         'environment_files files_container template_id'},
-    cooldown.CooldownMixin: {
-        '_check_scaling_allowed': 'cooldown',
-        '_finished_scaling': 'cooldown cooldown_reason size_changed'},
-    constraints.AllowedValues: {'_is_valid': 'value schema context'},
-    parent_rsrc.ParentResourceProxy: {'_stack': ''},
+# Attributes of instances, which no import can check, and where Heat sets them.
+PRIVATE_ATTRIBUTES = {
+    '_nested': 'engine/resources/stack_resource.py',
+    '_outputs': 'engine/resources/stack_resource.py',
+    '_rpc_client': 'engine/resource.py',
+    '_stored_properties_data': 'engine/resource.py',
+    '_lock': 'engine/service.py',
 }
+NAMED_TUPLE_METHODS = {'_asdict', '_fields', '_make', '_replace'}
 
 
 def printed_by(program):
@@ -49,24 +33,47 @@ def printed_by(program):
                                    cwd=process.REPOSITORY, text=True).strip()
 
 
+def nodes(path, kind):
+    return [node for node in ast.walk(ast.parse(path.read_text()))
+            if isinstance(node, kind)]
+
+
+def borrowed_private_names(path):
+    """Return the private attributes that a module uses and does not define."""
+    attributes = nodes(path, ast.Attribute)
+    own = {node.name for node in nodes(path, ast.FunctionDef)}
+    own |= {node.attr for node in attributes
+            if isinstance(node.ctx, ast.Store)} - PRIVATE_ATTRIBUTES.keys()
+    overridden = {node.attr for node in attributes
+                  if ast.unparse(node.value) == 'super()'}
+    return {node.attr for node in attributes if node.attr.startswith('_')
+            and not node.attr.startswith('__')
+            } - (own - overridden) - NAMED_TUPLE_METHODS
+
+
 class HeatInternalsTest(testtools.TestCase):
 
-    def test_private_methods_keep_their_arguments(self):
-        for owner, methods in PRIVATE_METHODS.items():
-            for name, arguments in methods.items():
-                self.assertEqual(
-                    ['self', *arguments.split()],
-                    list(inspect.signature(getattr(owner, name)).parameters))
+    def test_heat_has_all_that_is_needed(self):
+        self.assertEqual([], compatibility.missing())
 
-    def test_engine_prepares_updates_with_the_same_arguments(self):
-        # Read, because importing it would start a concurrency backend.
-        source = pathlib.Path(stack.__file__).with_name('service.py')
-        method, = (node for node in ast.walk(ast.parse(source.read_text()))
-                   if getattr(node, 'name', '') == '_prepare_stack_updates')
+    def test_private_attributes_keep_their_names(self):
+        for name, source in PRIVATE_ATTRIBUTES.items():
+            text = (HEAT / source).read_text()
+            if name != '_lock' or 'class ThreadGroup(' in text:
+                self.assertIn(f'self.{name} = ', text)
+
+    def test_actions_and_statuses_keep_their_words(self):
+        for word in (standing.INIT, standing.CREATE, standing.UPDATE,
+                     standing.DELETE, *standing.HIDE_THE_LAST_OUTCOME):
+            self.assertIn(word, status.ResourceStatus.ACTIONS)
         self.assertEqual(
-            'self cnxt current_stack template params environment_files files '
-            'files_container args template_id',
-            ' '.join(argument.arg for argument in method.args.args))
+            {standing.IN_PROGRESS, standing.COMPLETE, standing.FAILED},
+            set(status.ResourceStatus.STATUSES))
+
+    def test_reasons_for_an_interruption_keep_their_words(self):
+        self.assertIn(standing.ENGINE_LOST, inspect.getsource(check_resource))
+        self.assertIn(standing.CANCELLED.replace('UPDATE', '%(action)s'),
+                      (HEAT / 'engine/worker.py').read_text())
 
     def test_heat_asks_for_the_leaves_once_after_making_sync_points(self):
         source = inspect.getsource(stack)
@@ -74,30 +81,53 @@ class HeatInternalsTest(testtools.TestCase):
         before = source.partition('self.convergence_dependencies.leaves()')[0]
         self.assertIn('sync_point.create(', before.rpartition(' def ')[2])
 
-    def test_thread_manager_of_a_signal_leaves_no_timer_running(self):
-        self.assertEqual('[]', printed_by(
-            'from tools.sandbox import engine; '
-            'from heat_zonegroup.internals import traversal as pace; '
-            'print([timer for group in pace.new_thread_manager().groups.'
-            'values() for timer in group.timers])'))
-
 
 class PackageTest(testtools.TestCase):
 
+    def test_only_internals_uses_private_names_and_each_is_pinned(self):
+        pinned = {name.rpartition('.')[2] for name in compatibility.NEEDED}
+        for path in PACKAGE.rglob('*.py'):
+            allowed = ({*pinned, *PRIVATE_ATTRIBUTES}
+                       if path.parent.name == 'internals' else set())
+            self.assertEqual(set(), borrowed_private_names(path) - allowed,
+                             path)
+
     def test_planning_imports_nothing_from_heat(self):
-        modules = ', '.join(p.stem for p in PACKAGE.glob('planning/[a-z]*.py'))
-        loaded = printed_by(f'from heat_zonegroup.planning import {modules}; '
-                            'import sys; print(*sys.modules)')
+        modules = ', '.join(
+            '.'.join(path.relative_to(PACKAGE.parent).with_suffix('').parts)
+            for path in PACKAGE.glob('planning/**/[a-z]*.py'))
+        loaded = printed_by(f'import sys, {modules}; print(*sys.modules)')
         self.assertEqual([], [name for name in loaded.split()
                               if name.startswith(('heat.', 'oslo'))])
 
     def test_plugin_loads_outside_heat_engine(self):
         self.assertEqual('OS::Contrib::ZonedResourceGroup', printed_by(
-            'from heat_zonegroup import resource as group; '
-            'print(*group.resource_mapping())'))
+            'import heat_zonegroup; '
+            'print(*heat_zonegroup.resource_mapping())'))
 
     def test_siblings_are_imported_as_modules(self):
-        sources = {node.module for path in PACKAGE.rglob('*.py')
-                   for node in ast.walk(ast.parse(path.read_text()))
-                   if isinstance(node, ast.ImportFrom) and node.level}
-        self.assertEqual({None, 'planning'}, sources)
+        packages = {path.parent.name for path in PACKAGE.rglob('__init__.py')}
+        for path in PACKAGE.rglob('*.py'):
+            for node in nodes(path, ast.ImportFrom):
+                if node.level and node.module:
+                    self.assertIn(node.module.rpartition('.')[2], packages)
+
+
+class UnsupportedHeatTest(base.SandboxTest):
+
+    def test_engine_starts_and_refuses_any_change_but_a_delete(self):
+        self.use(self.enterContext(process.Sandbox()))
+        self.create(base.group(2))
+        # A plugin that loads first takes away a class that ours imports.
+        (self.sandbox.directory / 'plugins/a_newer_heat.py').write_text(
+            'from heat.scaling import cooldown\n'
+            'from heat.engine.resources.aws.autoscaling import '
+            'autoscaling_group\n'
+            'del cooldown.CooldownMixin\n')
+        self.restart_engine()
+        for action in self.update, self.create:
+            self.assertRefused('lacks or has changed heat.scaling.cooldown',
+                               action, base.group(1))
+        self.assertPlaced('0:az1 1:az2')
+        self.stack.delete()
+        self.assertPlaced('')

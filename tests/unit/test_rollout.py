@@ -8,7 +8,7 @@ NEW = {'image': 'new'}
 
 def sketch(plan, **policy):
     """Write steps as text: '2a' gets its definition in zone a, '-2' goes."""
-    steps = plan.steps(rollout.Policy(**policy) if policy else None)
+    steps = plan.steps(rollout.Policy(**policy) if policy else rollout.AT_ONCE)
     return [' '.join([*(f'{m.name}{m.zone or ""}' for m in step.members),
                       *(f'-{name}' for name in step.removed)])
             for step in steps]

@@ -58,7 +58,8 @@ def _seconds(size: int, title: str) -> float:
         decided = change.decide(_request(**properties),
                                 model.Observed(layout, definitions))
         policy = rollout.Policy(min_in_service=size)
-        decided.steps(policy if decided.is_rollout(policy) else None)
+        decided.steps(policy if decided.is_rollout(policy)
+                      else rollout.AT_ONCE)
 
     return min(timeit.repeat(plan, 'import gc; gc.enable()', number=1,
                              repeat=3))

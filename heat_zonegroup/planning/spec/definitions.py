@@ -5,12 +5,12 @@ import re
 from typing import Any, Optional
 
 from .. import model
-from . import text, values, zone_settings
+from . import text, values, zone_settings, zone_source
 
 ZONE_INDEX_VAR = '%zone_index%'
 
 
-class Recipe:
+class MemberSpec:
     """The resource_def of a group, with all that customises it."""
 
     def __init__(self, properties: Mapping[str, Any],
@@ -32,12 +32,8 @@ class Recipe:
             map(re.escape, sorted(variables, key=len, reverse=True))))
 
         shared = dict(self._resource_def['properties'] or {})
-        # Zones may be given in place of the zone property's value.
-        self.zone_list: Optional[list[Any]] = None
-        self.zone_map: Optional[dict[int, str]] = None
-        self.fixed_zone: Any = None
         indexed = self._indexed(properties['indexed_properties'])
-        self._read_zone_property(shared, indexed)
+        self.zone_source = self._take_zone_source(shared, indexed)
 
         self._shared = values.classify(shared, schema, indexed)
         self.overrides = {
@@ -46,8 +42,9 @@ class Recipe:
         self._by_zone = {zone: {**self._shared, **overrides}
                          for zone, overrides in self.overrides.items()}
 
-    def _read_zone_property(self, shared: dict[str, Any],
-                            indexed: tuple[str, ...]) -> None:
+    def _take_zone_source(self, shared: dict[str, Any],
+                          indexed: tuple[str, ...]) -> zone_source.ZoneSource:
+        """Read the zone property, and remove it if it lists or maps zones."""
         key, schema = self.zone_property, self.schema
         given: Any = shared.get(key)
         where = f'resource_def.properties.{key}'
@@ -56,17 +53,16 @@ class Recipe:
                                and None in map(text.number, given))
         if (not schema.is_collection(given) or takes_it_whole
                 or is_placeholder_data):
-            if not (_is_blank(given) or self._mentions(given, self.zone_var)):
-                self.fixed_zone = given
-            return
+            if _is_blank(given) or self._mentions(given, self.zone_var):
+                return zone_source.ZoneList()
+            return zone_source.FixedZone(given)
 
         del shared[key]
         if isinstance(given, list):
-            self.zone_list = given
-        else:
-            pins = values.by_member_name(given, where)
-            self.zone_map = {name: text.name(pins[name], where)
-                             for name in sorted(pins)}
+            return zone_source.ZoneList(given)
+        pins = values.by_member_name(given, where)
+        return zone_source.ZoneMap({name: text.name(pins[name], where)
+                                    for name in sorted(pins)})
 
     def _indexed(self, indexed_properties: list[Any]) -> tuple[str, ...]:
         indexed = text.names(indexed_properties, 'indexed_properties')
@@ -82,6 +78,11 @@ class Recipe:
     def resource_type(self) -> str:
         return str(self._resource_def['type'])
 
+    @property
+    def zone_map(self) -> Optional[Mapping[int, str]]:
+        source = self.zone_source
+        return source.pins if isinstance(source, zone_source.ZoneMap) else None
+
     def values_in(self, zone: Optional[str]) -> Mapping[str, values.Value]:
         """Return the property values of the members of a zone."""
         return self._by_zone.get(zone or '', self._shared)
@@ -92,10 +93,12 @@ class Recipe:
 
     def pin(self, name: int) -> Optional[str]:
         """Return the zone that the template itself gives a member."""
-        if self.zone_map is not None:
-            return self.zone_map.get(name) or None
-        if isinstance(self.fixed_zone, (str, int)):
-            return str(self.substitute(self.fixed_zone, model.Member(name)))
+        source = self.zone_source
+        if isinstance(source, zone_source.ZoneMap):
+            return source.pins.get(name) or None
+        if isinstance(source, zone_source.FixedZone) and isinstance(
+                source.value, (str, int)):
+            return str(self.substitute(source.value, model.Member(name)))
         return None
 
     def real_zone(self, name: int, zone: str) -> Any:

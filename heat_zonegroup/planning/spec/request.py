@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, Optional
 
 from .. import model
-from . import definitions, text, values, zone_settings
+from . import definitions, text, values, zone_settings, zone_source
 
 SCALE_DOWN_ORDERS = HIGHEST_INDEX, OLDEST = ('highest_index', 'oldest')
 REBALANCE_MODES = NONE, EVACUATE, EVEN = ('none', 'evacuate', 'even')
@@ -15,7 +15,7 @@ STAY = 'stay'
 class Request(NamedTuple):
     """What a template asks of a group."""
 
-    recipe: definitions.Recipe
+    spec: definitions.MemberSpec
     zones: zone_settings.Zones
     # None where the template leaves the count out.
     asked_count: Optional[int]
@@ -38,12 +38,17 @@ class Request(NamedTuple):
 
     @property
     def start_index(self) -> int:
-        return self.recipe.start_index
+        return self.spec.start_index
 
     @property
     def roster(self) -> Optional[Mapping[int, str]]:
         """Return the zone map, if its keys alone say who is a member."""
-        return self.recipe.zone_map if self.asked_count is None else None
+        return self.spec.zone_map if self.asked_count is None else None
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether the template, not the group, says where members go."""
+        return self.spec.zone_map is not None or not self.zones.listed
 
     def size_is_fixed(self) -> bool:
         return self.roster is not None or self.zones.exact_size() is not None
@@ -88,10 +93,10 @@ def parse(properties: Mapping[str, Any], schema: values.MemberSchema,
     holds the zones that have members.
     """
     settings = zone_settings.parse_settings(properties['zone_settings'])
-    member_recipe = definitions.Recipe(properties, settings, schema)
+    spec = definitions.MemberSpec(properties, settings, schema)
     result = Request(
-        recipe=member_recipe,
-        zones=_zones(properties, member_recipe, nova_zones, occupied,
+        spec=spec,
+        zones=_zones(properties, spec, nova_zones, occupied,
                      )._replace(settings=settings),
         asked_count=properties['count'],
         removals=removal_entries(properties),
@@ -148,50 +153,46 @@ def protected(entries: Any) -> frozenset[int]:
     return frozenset(names)
 
 
-def _zones(properties: Mapping[str, Any], member_recipe: definitions.Recipe,
+def _zones(properties: Mapping[str, Any], spec: definitions.MemberSpec,
            nova_zones: Mapping[str, bool], occupied: Collection[str],
            ) -> zone_settings.Zones:
-    in_def = f'resource_def.properties.{member_recipe.zone_property}'
+    in_def = f'resource_def.properties.{spec.zone_property}'
     listed = text.names(properties['availability_zones'],
                         'availability_zones', zone_settings.MAX_ZONES)
     patterns = discovery_patterns(properties)
-    def_list = text.names(member_recipe.zone_list, in_def, zone_settings.MAX_ZONES)
-    pinned = (member_recipe.zone_map is not None
-              or member_recipe.fixed_zone is not None)
+    source = spec.zone_source
+    in_place = text.names(list(source.zones), in_def, zone_settings.MAX_ZONES)
+    pinned = not isinstance(source, zone_source.ZoneList)
 
-    sources = [source for source, used in (('availability_zones', listed),
-                                           ('discover_zones', patterns),
-                                           (in_def, def_list or pinned))
-               if used]
-    if len(sources) > 1:
-        raise model.PlanError(f'{" and ".join(sources)} each say where '
-                              'members go. Keep one of them.')
-
+    given = [where for where, used in (('availability_zones', listed),
+                                       ('discover_zones', patterns),
+                                       (in_def, in_place or pinned)) if used]
+    if len(given) > 1:
+        raise model.PlanError(f'{" and ".join(given)} each say where members '
+                              'go. Keep one of them.')
     if patterns:
         return zone_settings.discover(patterns, nova_zones, occupied)
-    pins = dict.fromkeys((member_recipe.zone_map or {}).values())
-    return zone_settings.Zones(listed or def_list or text.names(
-        list(pins), f'The set of zones in {in_def}', zone_settings.MAX_ZONES))
+    return zone_settings.Zones(listed or in_place)
 
 
 def _check_zones_reach_members(request: Request) -> None:
-    member_recipe = request.recipe
-    schema = member_recipe.schema
+    spec = request.spec
+    schema = spec.schema
     if (schema.checked and not schema.unknown and request.zones.listed
-            and member_recipe.zone_property not in schema.properties
-            and not member_recipe.overrides
-            and not member_recipe.uses(member_recipe.zone_var)):
+            and spec.zone_property not in schema.properties
+            and not spec.overrides
+            and not spec.uses(spec.zone_var)):
         raise model.PlanError(
-            f'The zones reach no member: {member_recipe.resource_type} has '
-            f'no property "{member_recipe.zone_property}". Name the right '
-            f'one in zone_property, use {member_recipe.zone_var} in '
+            f'The zones reach no member: {spec.resource_type} has '
+            f'no property "{spec.zone_property}". Name the right '
+            f'one in zone_property, use {spec.zone_var} in '
             'resource_def.properties, or give zone_settings some properties.')
 
 
 def _check_zone_counts(request: Request) -> None:
     counts = request.zones.exact_counts()
     total = sum(counts.values())
-    if counts and request.recipe.zone_map is not None:
+    if counts and request.spec.zone_map is not None:
         raise model.PlanError(
             'A zone map already says how many members each zone has. Remove '
             'the counts from zone_settings.')

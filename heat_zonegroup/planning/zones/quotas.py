@@ -7,8 +7,8 @@ from ..spec import zone_settings
 from . import tree
 
 
-def quotas(zones: zone_settings.Zones, limits: Mapping[str, tuple[int, int]],
-           settled: tree.Tally, preferred: tree.Tally) -> dict[str, int]:
+def balanced(zones: zone_settings.Zones, limits: Mapping[str, tuple[int, int]],
+             settled: tree.Tally, preferred: tree.Tally) -> dict[str, int]:
     """Return how many members each listed zone should have.
 
     limits holds the fewest and the most members that each zone can have.

@@ -42,7 +42,8 @@ class Node:
             node = node.parent
 
 
-def build(zones: zone_settings.Zones, tally: Tally) -> tuple[Node, dict[str, Node]]:
+def build(zones: zone_settings.Zones, tally: Tally,
+          ) -> tuple[Node, dict[str, Node]]:
     """Return the root of a new tree, and its leaves in list order."""
     root = Node()
     domains: dict[tuple[Node, str], Node] = {}

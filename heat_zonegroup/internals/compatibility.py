@@ -1,0 +1,85 @@
+"""What the plugin needs of Heat beyond its interface for plugins.
+
+This module imports none of it, so that it can say what is missing. Tests
+check that the table covers every private name that the package uses.
+"""
+
+import functools
+import importlib
+import inspect
+from typing import Any, Optional
+
+_GROUP = 'heat.engine.resources.openstack.heat.resource_group:ResourceGroup'
+
+# Each name, with the arguments that it must take first; None is no function.
+NEEDED: dict[str, Optional[str]] = {
+    f'{_GROUP}._add_event': 'self action status reason',
+    f'{_GROUP}._add_output_defns_to_template': 'self tmpl resource_names',
+    f'{_GROUP}._attribute_output_name': 'self attr_path',
+    f'{_GROUP}._check_status_complete': 'self expected_action',
+    f'{_GROUP}._current_skiplist': 'self',
+    f'{_GROUP}._needs_update': 'self after before after_props',
+    f'{_GROUP}._nested_output_defns':
+        'self resource_names get_attr_fn get_res_fn',
+    f'{_GROUP}._parse_nested_stack':
+        'self stack_name child_template child_params',
+    f'{_GROUP}._resolve_attribute': 'self name',
+    f'{_GROUP}._resource_names': 'self size',
+    f'{_GROUP}._store_with_lock': 'self rs lock',
+    f'{_GROUP}._try_rollback': 'self',
+    f'{_GROUP}._update_timeout': 'self batch_cnt pause_sec',
+    'heat.common.context:RequestContext': None,
+    'heat.common.crypt:decrypted_dict': 'data',
+    'heat.common.service_utils:engine_alive': 'context engine_id',
+    'heat.db.api:context_manager': None,
+    'heat.db.models:Event.physical_resource_id': None,
+    'heat.db.models:RawTemplate.environment': None,
+    'heat.db.models:Resource.current_template_id': None,
+    'heat.db.models:Resource.rsrc_prop_data_id': None,
+    'heat.db.models:ResourcePropertiesData.encrypted': None,
+    'heat.db.models:Stack.parent_resource_name': None,
+    'heat.engine.constraints:AllowedValues._is_valid':
+        'self value schema context',
+    'heat.engine.hot.functions:Yaql._parse': 'self expression',
+    'heat.engine.parent_rsrc:ParentResourceProxy._stack': 'self',
+    'heat.engine.resources.openstack.heat.none_resource:NoneResource': None,
+    'heat.engine.resources.openstack.nova.server:Server': None,
+    'heat.engine.resources.volume_base:BaseVolume': None,
+    'heat.engine.sync_point:create':
+        'context entity_id traversal_id is_update stack_id',
+    'heat.engine.sync_point:update_input_data':
+        'context entity_id current_traversal is_update atomic_key input_data',
+    'heat.objects.resource:Resource.attr_data_delete':
+        'context resource_id attr_id',
+    'heat.objects.resource:Resource.purge_deleted': 'context stack_id',
+    'heat.objects.sync_point:SyncPoint.get_by_key':
+        'context entity_id traversal_id is_update',
+    'heat.policies.resource_types:resource_types_policies': None,
+    'heat.scaling.cooldown:CooldownMixin._check_scaling_allowed':
+        'self cooldown',
+    'heat.scaling.cooldown:CooldownMixin._finished_scaling':
+        'self cooldown cooldown_reason',
+    'heat.scaling.scalingutil:calculate_new_capacity':
+        'current adjustment adjustment_type min_adjustment_step minimum '
+        'maximum',
+    'heat.scaling.template:make_template': 'resource_definitions',
+}
+
+
+def missing() -> list[str]:
+    """Return what this Heat lacks, or has with other arguments."""
+    return [name for name, arguments in NEEDED.items()
+            if not _has(name, arguments)]
+
+
+def _has(name: str, arguments: Optional[str]) -> bool:
+    module, _, path = name.partition(':')
+    try:
+        found: Any = functools.reduce(getattr, path.split('.'),
+                                      importlib.import_module(module))
+    except (ImportError, AttributeError):
+        return False
+    if arguments is None:
+        return True
+    wanted = arguments.split()
+    return list(inspect.signature(found).parameters)[:len(wanted)] == wanted

@@ -1,0 +1,85 @@
+"""Drafts: the stacks that Heat parses, and never stores, to judge a request.
+
+A draft has no ID, so finding the live stack that it stands for takes care.
+"""
+
+from collections.abc import Callable
+from typing import Any, Optional
+
+from heat.engine import stack, template
+from heat.objects import resource as db
+
+from ..planning import model
+from . import hooks, nested_template, records
+
+
+def parse(group: hooks.GroupBase, definitions: model.Definitions,
+          ) -> stack.Stack:
+    """Parse members with the files and environment of the request."""
+    return group._parse_nested_stack(
+        f'{group.stack.name}-{group.name}',
+        group.with_outputs(nested_template.build(definitions)), {})
+
+
+def parse_as_built(group: hooks.GroupBase, definitions: model.Definitions,
+                   template_id: int) -> stack.Stack:
+    """Parse members with the files and environment that built them."""
+    built_from = template.Template.load(group.context, template_id)
+    draft = stack.Stack(
+        group.context, group.name, template.Template(
+            nested_template.build(definitions).t, files=built_from.files,
+            env=built_from.env),
+        owner_id=group.resource_id or group.name, parent_resource=group.name)
+    draft.set_parent_stack(group.stack)
+    return draft
+
+
+def preview(group: hooks.GroupBase, definitions: model.Definitions,
+            is_live: Callable[[int], bool]) -> list[Any]:
+    """Attach a draft of the members to a group, and preview it."""
+    group._nested = draft = parse(group, definitions)
+    previews: list[Any] = draft.preview_resources()
+    # The dry run of an update fails on a previewed stack that stands for no
+    # live one.
+    for name, member in draft.items():
+        if member.has_nested() and not is_live(int(name)):
+            member._nested = None
+    return previews
+
+
+def is_of_an_update(draft: stack.Stack) -> bool:
+    while draft.id is None and draft.parent_resource is not None:
+        draft = _parent_of(draft)
+    return draft.id is not None
+
+
+def live_stack_id(draft: stack.Stack) -> Optional[str]:
+    """Return the ID of the stack that a validation or dry run would update.
+
+    A draft that Heat cloned from a live stack has that stack's traversal, and
+    its ID in a pseudo parameter. One that it parsed from a nested template is
+    known only by its place in its parent.
+    """
+    if draft.id is not None:
+        return str(draft.id)
+    if draft.current_traversal is not None:
+        # An ID in a HOT template, and an ARN in a CloudFormation one.
+        reference: str = draft.parameters[draft.parameters.PARAM_STACK_ID]
+        return reference.rpartition('/')[2]
+    # Heat sets convergence on a stack that it is about to create.
+    if draft.convergence or draft.parent_resource is None:
+        return None
+    owner = live_record(_parent_of(draft), draft.parent_resource_name)
+    found = owner and records.stack(draft.context, owner.physical_resource_id)
+    return found and found.id
+
+
+def live_record(draft: stack.Stack, name: str) -> Optional[db.Resource]:
+    """Return the live resource behind one in a draft, if it was created."""
+    stack_id = live_stack_id(draft)
+    record = stack_id and records.resource(draft.context, stack_id, name)
+    return record if record and record.physical_resource_id else None
+
+
+def _parent_of(nested: stack.Stack) -> stack.Stack:
+    return nested.parent_resource._stack()

@@ -1,0 +1,60 @@
+"""Refuse a plan whose effect on a survivor the request may not intend."""
+
+from . import lists, model, plans
+from .spec import definitions, text
+
+
+def check(plan: plans.Plan) -> None:
+    _check_protected_members_stay(plan)
+    if plan.asked.spec.schema.checked:
+        _check_zones_are_known(plan)
+        _check_settings_outlast_members(plan)
+        lists.check_entries_stay(
+            (plan.target.members[name] for name in sorted(plan.redefined)
+             if not plan.changes_zone(name)
+             and plan.current.members[name].health
+             is not model.Health.UNBUILT),
+            plan.observed, plan.asked.spec)
+
+
+def _check_protected_members_stay(plan: plans.Plan) -> None:
+    before = plan.current.members
+    moved = {*plan.relocations(), *(m.name for m in plan.arrivals())}
+    guarded = [name for name in plan.asked.protected & moved & before.keys()
+               if before[name].health is not model.Health.UNBUILT]
+    if guarded:
+        raise model.PlanError(
+            f'protected_members holds {text.members(guarded)}, which '
+            f'{plan.asked.spec.zone_property} would move. Undo that '
+            'change or lift the protection.')
+
+
+def _check_zones_are_known(plan: plans.Plan) -> None:
+    spec = plan.asked.spec
+    members = plan.target.members.values()
+    zoneless = [m.name for m in members if m.zone is None and (
+        m.name in plan.redefined or m.name not in plan.current.members)]
+    if not zoneless or not (plan.asked.zones.listed
+                            or any(m.zone for m in members)):
+        return
+    for variable in spec.zone_var, definitions.ZONE_INDEX_VAR:
+        if spec.uses(variable):
+            raise model.PlanError(
+                f'resource_def uses {variable}, but no zone is known for '
+                f'{text.members(zoneless)}. Stop using the variable, list '
+                'zones for new members, or state the zone of each existing '
+                f'one by giving {spec.zone_property} a map from '
+                'member name to zone.')
+
+
+def _check_settings_outlast_members(plan: plans.Plan) -> None:
+    """Refuse to rebuild the members that dropping their zone leaves behind."""
+    for name in sorted(plan.redefined):
+        zone = plan.target.members[name].zone
+        if (zone in plan.target.customised
+                and zone not in plan.asked.zones.settings):
+            raise model.PlanError(
+                f'Member {name} stays in {zone}, and would lose the '
+                f'properties in zone_settings.{zone}. Keep that entry while '
+                'the zone has members, move them with "rebalance: evacuate", '
+                'or make the entry an empty map if they are meant to change.')
