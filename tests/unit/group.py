@@ -3,8 +3,16 @@
 import collections
 
 from heat_zonegroup import schema
-from heat_zonegroup.planning import change, model
-from heat_zonegroup.planning.spec import request, values
+from heat_zonegroup.planning import change
+from heat_zonegroup.planning import model
+from heat_zonegroup.planning import report
+from heat_zonegroup.planning.spec import request
+from heat_zonegroup.planning import rollout
+from heat_zonegroup.planning.spec import text
+from heat_zonegroup.planning.spec import values
+
+Cause, Health, PlanError = model.Cause, model.Health, model.PlanError
+Policy = rollout.Policy
 
 SERVER = values.MemberSchema(
     properties=frozenset({'availability_zone', 'name', 'image', 'flavor',
@@ -27,6 +35,35 @@ def ask(member_schema=SERVER, nova_zones=model.EMPTY, occupied=(),
     return request.parse(all_properties(**properties), member_schema,
                          nova_zones, occupied)._replace(
         read_by_name=frozenset(read_by_name))
+
+
+def typed(entries):
+    """Return the list that a comma_delimited_list makes of some text."""
+    return text.Typed(entries.split(','))
+
+
+def leavers(plan):
+    """Return the cause for each member that a plan deletes."""
+    return {name: plan.causes[name] for name in plan.current.members
+            if name not in plan.target.members}
+
+
+def moved(plan):
+    return {m.name for m in plan.arrivals() if m.name in plan.current.members}
+
+
+def steps_taken(plan, policy):
+    """Return the steps of an update that has a rolling_update, or None."""
+    return plan.steps(policy if policy and plan.is_rollout(policy) else None)
+
+
+def events(plan, step):
+    return list(report.step(plan, step, 1, 1))
+
+
+def replan(plan, layout):
+    """Return the plan that the same request makes of another layout."""
+    return change.decide(plan.asked, plan.observed._replace(layout=layout))
 
 
 class Group:
@@ -57,7 +94,9 @@ class Group:
                    **{**self.properties, **changes})
 
     def plan(self, ids=model.EMPTY, **changes):
-        matches = {entry: frozenset([name]) for entry, name in ids.items()}
+        """ids gives the member, or set of them, that each entry matches."""
+        matches = {entry: frozenset(name if isinstance(name, set) else [name])
+                   for entry, name in ids.items()}
         return change.decide(self.ask(**changes),
                              self.observed._replace(matches=matches))
 
@@ -66,9 +105,15 @@ class Group:
         self.properties.update(changes)
         return self.apply(plan)
 
+    def plan_signal(self, size, **changes):
+        return change.resize(self.ask(**changes), self.observed, size)
+
     def signal(self, size, **changes):
-        return self.apply(change.resize(self.ask(**changes), self.observed,
-                                        size))
+        return self.apply(self.plan_signal(size, **changes))
+
+    def plan_failover(self, failed):
+        return change.decide(self.ask().after_failure_in(frozenset(failed)),
+                             self.observed)
 
     def apply(self, plan):
         members = plan.target.members
@@ -106,3 +151,6 @@ class Group:
 
     def values(self, key):
         return [d['properties'].get(key) for d in self.definitions.values()]
+
+    def held(self, key):
+        return dict(zip(self.definitions, self.values(key)))

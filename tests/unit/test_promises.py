@@ -7,66 +7,20 @@ import hypothesis
 from hypothesis import strategies as st
 import testtools
 
-from heat_zonegroup.planning import change, model, rollout, state
-from tests.unit.group import Group, ask
-
-SEEDED = hypothesis.settings(max_examples=300, deadline=None, database=None,
-                             derandomize=True,
-                             suppress_health_check=list(hypothesis.HealthCheck))
-
-ZONE = st.sampled_from('abcde')
-ZONE_LISTS = st.lists(ZONE, min_size=1, max_size=6)
-NAMES = st.lists(st.integers(0, 12), max_size=3)
-DOMAINS = st.dictionaries(ZONE, st.fixed_dictionaries(
-    {'domain': st.lists(st.sampled_from('xy'), max_size=2)}))
-SETTINGS = st.dictionaries(ZONE, st.fixed_dictionaries({}, optional={
-    'domain': st.lists(st.sampled_from('xy'), max_size=2),
-    'count': st.integers(0, 3),
-    'properties': st.just({'ip': ['x', 'y']})}), max_size=3)
-POLICIES = st.builds(rollout.Policy, st.integers(1, 4), st.integers(0, 12),
-                     st.just(0), st.booleans())
-
-RESIZES = {
-    'count': st.integers(0, 12),
-    'availability_zones': ZONE_LISTS,
-    'remove': NAMES,
-    'removal_policies_mode': st.sampled_from(['append', 'update']),
-    'scale_down_order': st.sampled_from(['highest_index', 'oldest']),
-}
-DAY_TWO = {
-    **RESIZES,
-    'zone_settings': SETTINGS,
-    'protected_members': NAMES,
-    'rebalance': st.sampled_from(['none', 'evacuate', 'even']),
-    'min_zones': st.integers(0, 2),
-    'member': st.fixed_dictionaries({'image': st.sampled_from('pq')}),
-}
-
-
-def histories(edits):
-    failures = st.dictionaries(st.integers(0, 12),
-                               st.sampled_from(model.Health), max_size=2)
-    return st.lists(st.tuples(st.fixed_dictionaries({}, optional=edits),
-                              failures), min_size=1, max_size=8)
-
-
-def updates(history):
-    """Yield (group, plan) for each update that is not refused."""
-    group = Group(count=5, availability_zones=list('abc'))
-    for edit, failures in history:
-        for name in failures.keys() & group.names:
-            group.set_health(failures[name], name)
-        try:
-            plan = group.plan(**edit)
-        except model.PlanError:
-            continue
-        group.properties.update(edit)
-        yield group, plan
-        group.apply(plan)
-
-
-def moved(plan):
-    return {m.name for m in plan.arrivals() if m.name in plan.current.members}
+from heat_zonegroup.planning import model, state
+from tests.unit.group import Group, moved, replan, steps_taken
+from tests.unit.histories import (
+    DAY_TWO,
+    DOMAINS,
+    POLICIES,
+    RESIZES,
+    SEEDED,
+    ZONE,
+    ZONE_LISTS,
+    Facts,
+    histories,
+    updates,
+)
 
 
 def is_balanced(spread, zones, settings, floors=None):
@@ -161,9 +115,7 @@ class PromiseTest(testtools.TestCase):
             shuffled = {
                 name: stored.layout.members[name]._replace(health=m.health)
                 for name, m in reversed(plan.current.members.items())}
-            again = change.decide(plan.asked,
-                                  stored.layout._replace(members=shuffled),
-                                  plan.current_definitions)
+            again = replan(plan, stored.layout._replace(members=shuffled))
             self.assertEqual(state.encode(state.State(plan.target)),
                              state.encode(state.State(again.target)))
 
@@ -184,8 +136,8 @@ class PromiseTest(testtools.TestCase):
                        ) - plan.target.retired
             self.assertLessEqual(guarded, members.keys())
             for name in guarded & moved(plan):
-                self.assertIn(plan.current.members[name].health,
-                              (model.Health.UNBUILT, model.Health.UNHEALTHY))
+                self.assertIs(model.Health.UNBUILT,
+                              plan.current.members[name].health)
             spread = collections.Counter(m.zone for m in members.values())
             for zone, count in asked.zones.exact_counts().items():
                 self.assertEqual(count, spread[zone])
@@ -198,14 +150,81 @@ class PromiseTest(testtools.TestCase):
         for group, plan in updates(history):
             group.apply(plan).set_health(model.Health.UNBUILT,
                                          *group.names[::2])
-            asked = ask(**group.properties).after_failure_in(frozenset(failed))
             try:
-                retry = change.decide(asked, group.layout, group.definitions)
-            except model.PlanError:
+                retry = group.plan_failover(failed)
+            except model.PlanError as error:
+                facts = Facts(group)
+                nowhere_else = facts.listed <= {*failed, *facts.counts}
+                self.assertTrue(
+                    nowhere_else or failed & facts.counts.keys()
+                    or ('min_zones' in str(error)
+                        and facts.asked['min_zones'] > 1)
+                    or ('would lose' in str(error)
+                        and facts.drops_settings_in_use()), error)
                 continue
             for member in retry.arrivals():
                 self.assertIn(member.name, group.names[::2])
                 self.assertNotIn(member.zone, failed)
+
+    @SEEDED
+    @hypothesis.given(histories(DAY_TWO), st.integers(0, 14),
+                      st.dictionaries(ZONE, st.integers(0, 3), max_size=2))
+    def test_signal_moves_nobody_that_was_built(self, history, size, counts):
+        for group, plan in updates(history):
+            # A discovered zone can bring a count that no update has met.
+            changes = {
+                'count': None, 'max_size': 30, 'min_zones': 0,
+                'protected_members': [], 'zone_settings': {
+                    zone: {'count': count} for zone, count in counts.items()},
+                'availability_zones': [*plan.asked.zones.listed, 'f']}
+            group.apply(plan).set_health(model.Health.UNHEALTHY,
+                                         *group.names[::3])
+            unbuilt = group.names[1::3]
+            group.set_health(model.Health.UNBUILT, *unbuilt)
+            signal = group.plan_signal(size, **changes)
+            self.assertLessEqual({*moved(signal), *signal.redefined},
+                                 set(unbuilt))
+            self.assertEqual(signal.asked.clamp(size),
+                             len(signal.target.members))
+
+    @SEEDED
+    @hypothesis.given(
+        st.dictionaries(ZONE, st.integers(0, 3), min_size=2), st.data(),
+        st.booleans(), st.booleans(),
+        st.sampled_from(['none', 'evacuate', 'even']))
+    def test_unlisting_a_zone_deletes_nobody(self, counts, data, counted,
+                                             keep_settings, rebalance):
+        def sized(zones):
+            if not counted:
+                return {'count': sum(counts.values())}
+            return {'zone_settings': {z: {'count': counts[z]} for z in zones}}
+
+        group = Group(availability_zones=list(counts), **sized(counts))
+        left = data.draw(st.lists(st.sampled_from(list(counts)), min_size=1,
+                                  unique=True))
+        changes = {'availability_zones': left, 'rebalance': rebalance,
+                   **sized(counts if keep_settings else left)}
+        names = group.names
+        if counted and rebalance != 'none' and group.spread.keys() - {*left}:
+            error = self.assertRaises(model.PlanError, group.plan, **changes)
+            self.assertIn('No zone can take', str(error))
+        else:
+            self.assertEqual(names, group.update(**changes).names)
+            self.assertEqual(names, group.update().names)
+
+    @SEEDED
+    @hypothesis.given(st.permutations('abcd'), st.integers(1, 3),
+                      st.permutations('abcd'), st.integers(1, 4),
+                      st.sampled_from([model.Health.HEALTHY,
+                                       model.Health.FAILED,
+                                       model.Health.UNHEALTHY]))
+    def test_returning_name_goes_to_its_last_zone_among_equals(
+            self, zones, laps, reordered, drop, health):
+        group = Group(count=4 * laps, availability_zones=zones)
+        before = group.zones
+        group.set_health(health, *group.names[-drop:])
+        group.update(count=4 * laps - drop, availability_zones=reordered)
+        self.assertEqual(before, group.update(count=4 * laps).zones)
 
 
 class FewestMovesTest(testtools.TestCase):
@@ -265,3 +284,37 @@ class RolloutTest(testtools.TestCase):
             self.assertEqual(
                 sorted(m[:-1] for m in target.values()),
                 sorted(m[:-1] for m in stage.layout.members.values()))
+
+    @SEEDED
+    @hypothesis.given(histories({**DAY_TWO, 'member': st.sampled_from([
+        {'ip': '%zone_index%'}, {'ip': '%zone_index%', 'image': 'p'}])}),
+        st.none() | POLICIES)
+    def test_zone_index_is_free_before_it_is_taken(self, history, policy):
+        for _, plan in updates(history, member={'ip': '%zone_index%'}):
+            holders = {(m.zone, m.zone_index): m.name
+                       for m in plan.current.members.values()}
+            for step in steps_taken(plan, policy):
+                for m in step.members:
+                    self.assertEqual(m.name, holders.setdefault(
+                        (m.zone, m.zone_index), m.name))
+                done = {*step.removed, *(m.name for m in step.members)}
+                holders = {
+                    **{k: n for k, n in holders.items() if n not in done},
+                    **{(m.zone, m.zone_index): m.name for m in step.members}}
+
+    @SEEDED
+    @hypothesis.given(ZONE_LISTS, st.integers(1, 8), st.data(), POLICIES,
+                      st.sampled_from([{}, {'ip': '%zone_index%'}]))
+    def test_min_in_service_covers_named_removals(self, zones, count, data,
+                                                  policy, member):
+        group = Group(count=count, availability_zones=zones, member=member)
+        named = data.draw(st.sets(st.sampled_from(group.names), min_size=1))
+        size = data.draw(st.integers(count - len(named), count + 1))
+        plan = group.plan(remove=sorted(named), count=size)
+        serving = set(group.names)
+        for step in steps_taken(plan, policy):
+            serving -= set(step.removed)
+            self.assertGreaterEqual(len(serving),
+                                    min(policy.min_in_service, count, size))
+            serving |= {m.name for m in step.members}
+        self.assertEqual(set(plan.target.members), serving)

@@ -10,7 +10,18 @@ FORMAT_1 = (
     '"members":[],"retired":[],"size":null,"start_index":0,'
     '"temporary":[],"unbuilt":[]},"update":"root/12"},"version":1}')
 
-STATE = state.State(
+FORMAT_2 = (
+    '{"layout":{"bound_ids":{"an-id":2},"count":2,"customised":["az1"],'
+    '"last_zones":{"2":"az2"},'
+    '"list_lengths":{"resource_def.properties.ip":3},'
+    '"members":[[1,"az1",1,0],[3,null,1,4]],"retired":[2],"size":5,'
+    '"start_index":1,"temporary":[3],"unbuilt":[3]},"origins":{"1":["az9",7]},'
+    '"undo":{"layout":{"bound_ids":{},"count":null,"customised":[],'
+    '"last_zones":{},"list_lengths":{},'
+    '"members":[],"retired":[],"size":null,"start_index":0,'
+    '"temporary":[],"unbuilt":[]},"update":"root/12"},"version":2}')
+
+STATE_1 = state.State(
     model.Layout(
         {1: model.Member(1, 'az1', 1, 0),
          3: model.Member(3, None, 1, 4, True, model.Health.UNBUILT)},
@@ -19,15 +30,21 @@ STATE = state.State(
     {1: ('az9', 7)},
     state.Undo('root/12', model.Layout()))
 
+STATE_2 = STATE_1._replace(layout=STATE_1.layout._replace(
+    last_zones={2: 'az2'}, list_lengths={'resource_def.properties.ip': 3}))
+
 
 class StateTest(base.PlanningTest):
 
     def test_format_1_opens_whole(self):
-        self.assertEqual(STATE, state.decode(FORMAT_1))
+        self.assertEqual(STATE_1, state.decode(FORMAT_1))
 
-    def test_format_1_is_written(self):
-        self.assertEqual(FORMAT_1, state.encode(STATE))
+    def test_format_2_opens_whole(self):
+        self.assertEqual(STATE_2, state.decode(FORMAT_2))
+
+    def test_format_2_is_written(self):
+        self.assertEqual(FORMAT_2, state.encode(STATE_2))
 
     def test_newer_format_is_refused(self):
         self.assertRefused('Upgrade heat-zonegroup', state.decode,
-                           '{"version": 2}')
+                           '{"version": 3}')
