@@ -3,6 +3,11 @@ import testtools
 from heat_zonegroup.planning import model
 
 
+def case(name, **attributes):
+    """Return one row of a table of scenarios."""
+    return name, attributes
+
+
 class PlanningTest(testtools.TestCase):
 
     def assertRefused(self, words, action, *args, **kwargs):

@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 import testscenarios
 
 from tests.unit import base
+from tests.unit.base import case
 from tests.unit.group import Cause, Group, Health, leavers, moved
 from tests.unit.histories import SEEDED, ZONE, ZONE_LISTS
 
@@ -17,55 +18,55 @@ class WhoLeavesTest(testscenarios.WithScenarios, base.PlanningTest):
 
     failed = temporary = ()
     scenarios = [
-        ('fullest_zone', dict(
-            placed='aab', edit={'count': 2}, gone={1: Cause.SHRINK_FULLEST})),
-        ('unlisted_before_fullest', dict(
-            placed='xaa', edit={'count': 2}, gone={0: Cause.SHRINK_UNLISTED})),
-        ('failed_before_unlisted', dict(
-            placed='abx', failed=[0], edit={'count': 2},
-            gone={0: Cause.SHRINK_NOT_WORKING})),
-        ('entry_gone_before_failed', dict(
-            placed='aba', failed=[2],
-            edit={'count': 2, 'member': {'ip': {1: 'y', 2: 'z'}}},
-            gone={0: Cause.SHRINK_ENTRY_GONE})),
-        ('temporary_before_failed', dict(
-            placed='aba', failed=[2], temporary=[1], edit={'count': 2},
-            gone={1: Cause.TEMPORARY})),
-        ('named_before_all', dict(
-            placed='aba', failed=[2], edit={'count': 2, 'remove': [1]},
-            gone={1: Cause.NAMED})),
-        ('below_start_index', dict(
-            placed='ab', edit={'start_index': 1},
-            gone={0: Cause.BELOW_START_INDEX})),
-        ('read_by_name_outlasts_the_zone_rules', dict(
-            placed='xab', edit={'count': 2, 'read_by_name': [0]},
-            gone={2: Cause.SHRINK_FULLEST})),
-        ('read_by_name_leaves_when_nobody_else_can', dict(
-            placed='ab', edit={'count': 1, 'read_by_name': [0],
-                               'protected_members': [1]},
-            gone={0: Cause.SHRINK_FULLEST})),
-        ('protected_stays_though_failed', dict(
-            placed='ab', failed=[0],
-            edit={'count': 1, 'protected_members': [0]},
-            gone={1: Cause.SHRINK_FULLEST})),
-        ('no_zones_listed', dict(
-            placed='ab', edit={'count': 1, 'availability_zones': []},
-            gone={1: Cause.SHRINK_ORDER})),
-        ('zone_count_falls', dict(
-            placed='abab', edit={'count': None, **counts(a=1, b=2)},
-            gone={2: Cause.SHRINK_ZONE_COUNT})),
-        ('zone_count_of_0', dict(
-            placed='ab', edit={'count': None, **counts(a=0, b=1)},
-            gone={0: Cause.SHRINK_ZONE_COUNT})),
-        ('counted_zone_is_unlisted', dict(
-            placed='abab', edit={'count': None, **counts(a=2)}, gone={})),
-        ('unlisted_zone_has_a_count_of_0', dict(
-            placed='ab', edit={'count': None, **counts(a=1, b=0),
-                               'availability_zones': ['a']},
-            gone={1: Cause.SHRINK_ZONE_COUNT})),
-        ('one_zone_is_unlisted_as_another_shrinks', dict(
-            placed='abab', failed=[1], edit={'count': None, **counts(a=1)},
-            gone={2: Cause.SHRINK_ZONE_COUNT})),
+        case('fullest_zone',
+             placed='aab', edit={'count': 2}, gone={1: Cause.SHRINK_FULLEST}),
+        case('unlisted_before_fullest',
+             placed='xaa', edit={'count': 2}, gone={0: Cause.SHRINK_UNLISTED}),
+        case('failed_before_unlisted',
+             placed='abx', failed=[0], edit={'count': 2},
+             gone={0: Cause.SHRINK_NOT_WORKING}),
+        case('entry_gone_before_failed',
+             placed='aba', failed=[2],
+             edit={'count': 2, 'member': {'ip': {1: 'y', 2: 'z'}}},
+             gone={0: Cause.SHRINK_ENTRY_GONE}),
+        case('temporary_before_failed',
+             placed='aba', failed=[2], temporary=[1], edit={'count': 2},
+             gone={1: Cause.TEMPORARY}),
+        case('named_before_all',
+             placed='aba', failed=[2], edit={'count': 2, 'remove': [1]},
+             gone={1: Cause.NAMED}),
+        case('below_start_index',
+             placed='ab', edit={'start_index': 1},
+             gone={0: Cause.BELOW_START_INDEX}),
+        case('read_by_name_outlasts_the_zone_rules',
+             placed='xab', edit={'count': 2, 'read_by_name': [0]},
+             gone={2: Cause.SHRINK_FULLEST}),
+        case('read_by_name_leaves_when_nobody_else_can',
+             placed='ab', edit={'count': 1, 'read_by_name': [0],
+                                'protected_members': [1]},
+             gone={0: Cause.SHRINK_FULLEST}),
+        case('protected_stays_though_failed',
+             placed='ab', failed=[0],
+             edit={'count': 1, 'protected_members': [0]},
+             gone={1: Cause.SHRINK_FULLEST}),
+        case('no_zones_listed',
+             placed='ab', edit={'count': 1, 'availability_zones': []},
+             gone={1: Cause.SHRINK_ORDER}),
+        case('zone_count_falls',
+             placed='abab', edit={'count': None, **counts(a=1, b=2)},
+             gone={2: Cause.SHRINK_ZONE_COUNT}),
+        case('zone_count_of_0',
+             placed='ab', edit={'count': None, **counts(a=0, b=1)},
+             gone={0: Cause.SHRINK_ZONE_COUNT}),
+        case('counted_zone_is_unlisted',
+             placed='abab', edit={'count': None, **counts(a=2)}, gone={}),
+        case('unlisted_zone_has_a_count_of_0',
+             placed='ab', edit={'count': None, **counts(a=1, b=0),
+                                'availability_zones': ['a']},
+             gone={1: Cause.SHRINK_ZONE_COUNT}),
+        case('one_zone_is_unlisted_as_another_shrinks',
+             placed='abab', failed=[1], edit={'count': None, **counts(a=1)},
+             gone={2: Cause.SHRINK_ZONE_COUNT}),
     ]
 
     def test_leavers_and_causes(self):

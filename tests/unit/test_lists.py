@@ -3,6 +3,7 @@ from hypothesis import strategies as st
 import testscenarios
 
 from tests.unit import base
+from tests.unit.base import case
 from tests.unit.group import Group, leavers, typed
 from tests.unit.histories import SEEDED, ZONE_LISTS
 
@@ -15,31 +16,31 @@ class PerMemberListTest(testscenarios.WithScenarios, base.PlanningTest):
     remove = ()
     held = None
     scenarios = [
-        ('last_dropped', dict(
-            old='xyz', new='xy', sizes=(3, 2), held={0: 'x', 1: 'y'})),
-        ('middle_dropped', dict(old='xyz', new='xz', sizes=(3, 2))),
-        ('middle_dropped_and_named', dict(
-            old='xyz', new='xz', sizes=(3, 2), remove=[1])),
-        ('null_placeholder', dict(
-            old='xyz', new=['x', None, 'z'], sizes=(3, 2),
-            held={0: 'x', 2: 'z'})),
-        ('deleted_placeholder', dict(
-            old='xyz', new=['DELETED', 'y', 'z'], sizes=(3, 2),
-            held={1: 'y', 2: 'z'})),
-        ('appended', dict(
-            old='xy', new='xyz', sizes=(2, 3), held=dict(enumerate('xyz')))),
-        ('inserted', dict(old='xy', new='wxy', sizes=(2, 3))),
-        ('cycle_shortened', dict(old='xyz', new='xy', sizes=(4, 4))),
-        ('cycle_lengthened', dict(old='xy', new='xyz', sizes=(4, 4))),
-        ('cycle_written_out', dict(
-            old='xy', new='xyxyz', sizes=(4, 5),
-            held=dict(enumerate('xyxyz')))),
-        ('single_entry', dict(
-            old='xy', new='y', sizes=(2, 2), held={0: 'y', 1: 'y'})),
-        ('new_value_in_own_position', dict(
-            old='xy', new='xwz', sizes=(2, 3), held=dict(enumerate('xwz')))),
-        ('swapped_at_the_same_length', dict(
-            old='xy', new='yx', sizes=(2, 2), held={0: 'y', 1: 'x'})),
+        case('last_dropped',
+             old='xyz', new='xy', sizes=(3, 2), held={0: 'x', 1: 'y'}),
+        case('middle_dropped', old='xyz', new='xz', sizes=(3, 2)),
+        case('middle_dropped_and_named',
+             old='xyz', new='xz', sizes=(3, 2), remove=[1]),
+        case('null_placeholder',
+             old='xyz', new=['x', None, 'z'], sizes=(3, 2),
+             held={0: 'x', 2: 'z'}),
+        case('deleted_placeholder',
+             old='xyz', new=['DELETED', 'y', 'z'], sizes=(3, 2),
+             held={1: 'y', 2: 'z'}),
+        case('appended',
+             old='xy', new='xyz', sizes=(2, 3), held=dict(enumerate('xyz'))),
+        case('inserted', old='xy', new='wxy', sizes=(2, 3)),
+        case('cycle_shortened', old='xyz', new='xy', sizes=(4, 4)),
+        case('cycle_lengthened', old='xy', new='xyz', sizes=(4, 4)),
+        case('cycle_written_out',
+             old='xy', new='xyxyz', sizes=(4, 5),
+             held=dict(enumerate('xyxyz'))),
+        case('single_entry',
+             old='xy', new='y', sizes=(2, 2), held={0: 'y', 1: 'y'}),
+        case('new_value_in_own_position',
+             old='xy', new='xwz', sizes=(2, 3), held=dict(enumerate('xwz'))),
+        case('swapped_at_the_same_length',
+             old='xy', new='yx', sizes=(2, 2), held={0: 'y', 1: 'x'}),
     ]
 
     def test_outcome(self):
@@ -56,14 +57,14 @@ class PerMemberListTest(testscenarios.WithScenarios, base.PlanningTest):
 class TrimmingTest(testscenarios.WithScenarios, base.PlanningTest):
 
     scenarios = [
-        ('typed', dict(old=None, new=typed('a, b,'), held=['a', 'b', 'a'])),
-        ('literal', dict(old=None, new=['a', ' b'], held=['a', ' b', 'a'])),
-        ('live_member_keeps_its_space', dict(
-            old=['a', ' b'], new=typed('a, b'), held=['a', ' b', 'a'])),
-        ('live_member_keeps_its_blank', dict(
-            old=['a', ' b', ''], new=typed('a, b,'), held=['a', ' b', ''])),
-        ('real_edit_is_trimmed', dict(
-            old=['a', ' b'], new=typed('a, c'), held=['a', 'c', 'a'])),
+        case('typed', old=None, new=typed('a, b,'), held=['a', 'b', 'a']),
+        case('literal', old=None, new=['a', ' b'], held=['a', ' b', 'a']),
+        case('live_member_keeps_its_space',
+             old=['a', ' b'], new=typed('a, b'), held=['a', ' b', 'a']),
+        case('live_member_keeps_its_blank',
+             old=['a', ' b', ''], new=typed('a, b,'), held=['a', ' b', '']),
+        case('real_edit_is_trimmed',
+             old=['a', ' b'], new=typed('a, c'), held=['a', 'c', 'a']),
     ]
 
     def test_entries_last_through_updates(self):
@@ -77,9 +78,10 @@ class EntryHolderStaysTest(testscenarios.WithScenarios, base.PlanningTest):
     """Member 0 cannot leave with its entry, so both members would be lost."""
 
     scenarios = testscenarios.multiply_scenarios(
-        [('protected', dict(edit={'protected_members': [0]})),
-         ('read_by_name', dict(edit={'read_by_name': [0]}))],
-        [('dropped', dict(new=['y'])), ('placeholder', dict(new=[None, 'y']))])
+        [case('protected', edit={'protected_members': [0]}),
+         case('read_by_name', edit={'read_by_name': [0]})],
+        [case('dropped', new=['y']),
+         case('placeholder', new=[None, 'y'])])
 
     def test_nobody_leaves_in_its_place(self):
         group = Group(count=2, member={'ip': ['x', 'y']})
@@ -89,8 +91,8 @@ class EntryHolderStaysTest(testscenarios.WithScenarios, base.PlanningTest):
 
 class LaterEntryTest(testscenarios.WithScenarios, base.PlanningTest):
 
-    scenarios = [('per_member', dict(key='ip')),
-                 ('passed_whole', dict(key='networks'))]
+    scenarios = [case('per_member', key='ip'),
+                 case('passed_whole', key='networks')]
 
     def test_member_of_a_new_zone_leaves_with_its_entry(self):
         group = Group(count=4, availability_zones=['a', 'b'],

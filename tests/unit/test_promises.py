@@ -291,16 +291,28 @@ class RolloutTest(testtools.TestCase):
         st.none() | POLICIES)
     def test_zone_index_is_free_before_it_is_taken(self, history, policy):
         for _, plan in updates(history, member={'ip': '%zone_index%'}):
-            holders = {(m.zone, m.zone_index): m.name
-                       for m in plan.current.members.values()}
-            for step in steps_taken(plan, policy):
-                for m in step.members:
-                    self.assertEqual(m.name, holders.setdefault(
-                        (m.zone, m.zone_index), m.name))
-                done = {*step.removed, *(m.name for m in step.members)}
-                holders = {
-                    **{k: n for k, n in holders.items() if n not in done},
-                    **{(m.zone, m.zone_index): m.name for m in step.members}}
+            self.assertIndexesAreFree(plan, policy)
+
+    @SEEDED
+    @hypothesis.given(ZONE_LISTS, st.sets(st.integers(0, 4), min_size=1),
+                      st.sampled_from(model.Health), st.none() | POLICIES)
+    def test_successor_waits_for_the_holder_of_its_zone_index(
+            self, zones, named, health, policy):
+        group = Group(count=5, availability_zones=zones,
+                      member={'ip': '%zone_index%'}).set_health(health, *named)
+        self.assertIndexesAreFree(group.plan(remove=sorted(named)), policy)
+
+    def assertIndexesAreFree(self, plan, policy):
+        holders = {(m.zone, m.zone_index): m.name
+                   for m in plan.current.members.values()}
+        for step in steps_taken(plan, policy):
+            for m in step.members:
+                self.assertEqual(m.name, holders.setdefault(
+                    (m.zone, m.zone_index), m.name))
+            done = {*step.removed, *(m.name for m in step.members)}
+            holders = {
+                **{k: n for k, n in holders.items() if n not in done},
+                **{(m.zone, m.zone_index): m.name for m in step.members}}
 
     @SEEDED
     @hypothesis.given(ZONE_LISTS, st.integers(1, 8), st.data(), POLICIES,

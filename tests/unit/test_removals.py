@@ -1,6 +1,7 @@
 import testscenarios
 
 from tests.unit import base
+from tests.unit.base import case
 from tests.unit.group import Cause, Group, Health, leavers
 
 IDS = {'web1': 1, 'id1': 1, 'twin': {0, 2}}
@@ -12,29 +13,29 @@ class EntryTest(testscenarios.WithScenarios, base.PlanningTest):
     earlier = failed = ()
     gone = refusal = None
     scenarios = [
-        ('name', dict(remove=[1], count=3, gone=[1])),
-        ('name_as_typed', dict(remove=[' 01 ', 2.0], count=2, gone=[1, 2])),
-        ('server', dict(remove=['web1'], count=3, gone=[1])),
-        ('one_member_thrice', dict(
-            remove=['web1', 'id1', 1], count=3, gone=[1])),
-        ('same_size', dict(remove=['id1'], count=4, gone=[1])),
-        ('ambiguous', dict(
-            remove=['twin'], count=3, refusal='"twin" matches members 0, 2')),
-        ('typo', dict(
-            remove=['wbe1'], count=3, refusal='would delete member 3')),
-        ('name_that_nobody_has', dict(
-            remove=[9], count=3, refusal='no member matches "9"')),
-        ('typo_beside_a_match', dict(
-            remove=[1, 'wbe2'], count=2, refusal='no member matches "wbe2"')),
-        ('typo_deletes_nobody', dict(remove=['wbe1'], count=4, gone=[])),
-        ('typo_but_the_leaver_is_named', dict(
-            remove=[1, 'wbe2'], count=3, gone=[1])),
-        ('typo_but_the_leaver_is_broken', dict(
-            remove=['wbe1'], failed=[2], count=3, gone=[2])),
-        ('typo_seen_before', dict(
-            earlier=['wbe1'], remove=['wbe1'], count=3, gone=[3])),
-        ('entry_seen_before_matches_nobody_later', dict(
-            earlier=['web1'], remove=['web1'], count=4, gone=[])),
+        case('name', remove=[1], count=3, gone=[1]),
+        case('name_as_typed', remove=[' 01 ', 2.0], count=2, gone=[1, 2]),
+        case('server', remove=['web1'], count=3, gone=[1]),
+        case('one_member_thrice',
+             remove=['web1', 'id1', 1], count=3, gone=[1]),
+        case('same_size', remove=['id1'], count=4, gone=[1]),
+        case('ambiguous',
+             remove=['twin'], count=3, refusal='"twin" matches members 0, 2'),
+        case('typo',
+             remove=['wbe1'], count=3, refusal='would delete member 3'),
+        case('name_that_nobody_has',
+             remove=[9], count=3, refusal='no member matches "9"'),
+        case('typo_beside_a_match',
+             remove=[1, 'wbe2'], count=2, refusal='no member matches "wbe2"'),
+        case('typo_deletes_nobody', remove=['wbe1'], count=4, gone=[]),
+        case('typo_but_the_leaver_is_named',
+             remove=[1, 'wbe2'], count=3, gone=[1]),
+        case('typo_but_the_leaver_is_broken',
+             remove=['wbe1'], failed=[2], count=3, gone=[2]),
+        case('typo_seen_before',
+             earlier=['wbe1'], remove=['wbe1'], count=3, gone=[3]),
+        case('entry_seen_before_matches_nobody_later',
+             earlier=['web1'], remove=['web1'], count=4, gone=[]),
     ]
 
     def test_outcome(self):

@@ -4,6 +4,7 @@ import testscenarios
 import testtools
 
 from heat_zonegroup.planning import model, standing, state
+from tests.unit.base import case
 from tests.unit.group import Health
 
 OLD, NEW = 1, 2
@@ -107,7 +108,7 @@ TABLE = [
 class AssessTest(testscenarios.WithScenarios, testtools.TestCase):
 
     scenarios = [
-        (name, dict(versions=versions, records=records, result=result))
+        case(name, versions=versions, records=records, result=result)
         for name, versions, records, result in TABLE]
 
     def test_health_definition_and_zone(self):
