@@ -25,6 +25,7 @@ CREATE TABLE IF NOT EXISTS things (
     id PRIMARY KEY, kind, root_stack, slot, properties, broken,
     created, ready, deleted);
 CREATE TABLE IF NOT EXISTS updates (thing, started, ready);
+CREATE TABLE IF NOT EXISTS locks (thing PRIMARY KEY, locked);
 """
 
 
@@ -102,6 +103,14 @@ class Cloud:
     def updates(self, thing_id: str) -> list[tuple[float, float]]:
         return self._sql('SELECT started, ready FROM updates WHERE thing = ?',
                          thing_id)
+
+    def set_locked(self, thing_id: str, locked: bool) -> None:
+        """Make a thing's delete fail, or let it succeed again."""
+        self._sql('REPLACE INTO locks VALUES (?, ?)', thing_id, locked)
+
+    def is_locked(self, thing_id: str) -> bool:
+        return bool(self._sql('SELECT 1 FROM locks WHERE thing = ? AND locked',
+                              thing_id))
 
     def delete(self, thing_id: str) -> None:
         self._sql('UPDATE things SET deleted = ? '

@@ -86,6 +86,8 @@ class _Simulated(resource.Resource):
                 status_reason='No valid host was found (simulated).')
 
     def handle_delete(self) -> None:
+        if CLOUD.is_locked(self.resource_id):
+            raise exception.Error(f'The {self.kind} is locked (simulated).')
         CLOUD.delete(self.resource_id)
 
     def needs_replace_failed(self) -> bool:
@@ -121,7 +123,9 @@ class Server(_Simulated, server.Server):
 
     def handle_create(self) -> float:
         zone = self.properties[self.AVAILABILITY_ZONE]
-        if zone and CLOUD.zones().get(zone) in (None, simulator.DISABLED):
+        # Nova does not check the zone in ZONE:HOST.
+        if (zone and ':' not in zone
+                and CLOUD.zones().get(zone) in (None, simulator.DISABLED)):
             raise exception.Error('The requested availability zone is not '
                                   'available (simulated).')
         return super().handle_create()
