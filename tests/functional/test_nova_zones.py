@@ -42,6 +42,45 @@ class NovaZoneTest(base.SandboxTest):
         self.assertPlaced('0:az3 1:az2 2:az3 3:az3 4:az2')
         self.assertEqual(['0', '3'], self.destroyed())
 
+    def test_discovered_zone_that_nova_omits_loses_nobody(self):
+        def discovering(count):
+            return group(count, None, discover_zones='az[123]',
+                         rebalance='evacuate')
+
+        self.create(discovering(3))
+        self.cloud.set_zone('az1', None)
+        self.update(discovering(4))
+        self.assertPlaced('0:az1 1:az2 2:az3 3:az2')
+        self.update(discovering(3))
+        self.assertEqual(['3'], self.destroyed())
+
+    def test_disabled_zone_is_refused_before_any_change(self):
+        self.cloud.set_zone('az2', 'disabled')
+        self.assertIn('az2 is not available in Nova', self.create(
+            group(2), expect=None).wait('CREATE_FAILED'))
+        self.assertEqual([], self.cloud.history(self.stack.id))
+        self.create(group(1))
+        self.assertIn('az2 is not available in Nova', self.update(
+            group(2, remove=[0]), expect='UPDATE_FAILED'))
+        self.assertPlaced('0:az1')
+
+    def test_zone_may_name_a_host(self):
+        self.create(group(2, ['az1:host1', 'az2:host2:node2']))
+        self.assertPlaced('0:az1:host1 1:az2:host2:node2')
+
+    def test_default_zone_is_discovered_only_by_its_own_name(self):
+        self.cloud.set_zone('nova', 'up')
+        self.create(group(5, None, discover_zones='*'))
+        self.assertPlaced('0:az1 1:az2 2:az3 3:az4 4:az1')
+        self.create(group(2, None, discover_zones=['az1', 'nova']))
+        self.assertPlaced('0:az1 1:nova')
+
+    def test_members_in_the_default_zone_are_not_evacuated_by_a_pattern(self):
+        self.cloud.set_zone('nova', 'up')
+        self.create(group(2, ['nova']))
+        self.update(group(3, None, discover_zones='*', rebalance='even'))
+        self.assertPlaced('0:nova 1:nova 2:az3')
+
 
 class FailoverTest(base.SandboxTest):
 
@@ -58,6 +97,18 @@ class FailoverTest(base.SandboxTest):
         self.update(group(5, zone_failover=True))
         self.assertPlaced('0:az1 1:az3 2:az3 3:az3 4:az3')
         self.assertEqual([], self.destroyed())
+
+    def test_goes_round_a_listed_zone_that_nova_omits(self):
+        self.create(group(3, zone_failover=True, rebalance='evacuate'))
+        self.cloud.set_zone('az1', None)
+        self.update(group(4, zone_failover=True, rebalance='evacuate'))
+        self.assertPlaced('0:az1 1:az2 2:az3 3:az2')
+        self.assertEqual(4, len(self.cloud.history(self.stack.id)))
+
+    def test_protected_member_that_was_never_built_fails_over(self):
+        self.cloud.set_zone('az1', 'full')
+        self.create(group(1, zone_failover=True, protected_members=[0]))
+        self.assertPlaced('0:az2')
 
     def test_template_member_tries_one_zone_after_another(self):
         self.cloud.set_zone('az1', 'full')
