@@ -93,7 +93,8 @@ def _as_last_applied(parent: stack.Stack, signalled: hooks.GroupBase,
 
 def _scale(group: hooks.GroupBase, nested: nested_stack.NestedStack,
            adjustment: Adjustment) -> nested_stack.Task:
-    given = properties.at_run_time(group)
+    given = properties.at_run_time(
+        group, written=group.t.properties(group.properties_schema).data)
     if given.values['max_size'] is None:
         raise model.PlanError(
             'A scaling policy needs this group to have a max_size.')

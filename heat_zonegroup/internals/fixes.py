@@ -14,6 +14,7 @@ from typing import Any
 from heat.common import exception
 from heat.engine import resource
 from heat.engine.hot import functions
+from heat.engine.resources import stack_resource
 from heat.objects import resource as db
 from oslo_log import log as logging
 
@@ -37,6 +38,8 @@ def apply() -> None:
         return
     _wrap(resource.Resource, '_store_with_lock', _refusing_stale_retries,
           'an overtaking update could delete a resource')
+    _wrap(stack_resource.StackResource, 'handle_preempt', _only_if_older,
+          'an overtaking update could cancel itself')
 
     # The class came with native threads, in Heat 25.
     thread_group = getattr(service, 'ThreadGroup', None)
@@ -92,6 +95,24 @@ def _is_stale(loser: resource.Resource, values: dict[str, Any]) -> bool:
                                  fields=_OUTCOME_FIELDS)
     return any(values[field] != record[field]
                for field in _OUTCOME_FIELDS if field in values)
+
+
+def _only_if_older(handle_preempt: _Function) -> _Function:
+    """Cancel a nested stack only if an earlier operation is updating it.
+
+    After an overtaking update Heat checks a resource twice. The loser of the
+    lock gives up seconds later, and takes the winner for the old update.
+    """
+
+    def preempt(self: Any) -> None:
+        holder = db.Resource.get_obj(self.context, self.id, refresh=True,
+                                     fields=('created_at', 'updated_at'))
+        began = holder.updated_at or holder.created_at
+        asked = self.stack.updated_time
+        if asked and began.replace(tzinfo=None) < asked.replace(tzinfo=None):
+            handle_preempt(self)
+
+    return preempt
 
 
 def _keeps_finished_threads(group: Any) -> bool:

@@ -67,7 +67,27 @@ def scale_down(members: Collection[model.Member], size: int,
             f'{shared[name]} has one entry for each member and loses that of '
             f'member {name}, which would stay. Drop the entries of the '
             'members that leave, or change it in an update of its own.')
+    _check_entry_holders_leave(members, without_entry, causes, asked)
     return causes
+
+
+def _check_entry_holders_leave(members: Collection[model.Member],
+                               without_entry: Collection[int],
+                               causes: model.Causes, asked: request.Request,
+                               ) -> None:
+    """Refuse to delete one member and rebuild another with a wrong entry."""
+    # A map that lacks a member has a refusal of its own.
+    held_back = [m.name for m in members
+                 if m.name in without_entry and m.name not in causes
+                 and not asked.spec.map_without(m)]
+    instead = [m.name for m in members if m.name in causes
+               and m.name not in without_entry and not m.temporary]
+    if held_back and instead:
+        raise model.PlanError(
+            f'A per-member list loses the entry of {text.members(held_back)}, '
+            'which protected_members holds or the template reads by name, so '
+            f'{text.members(instead)} would be deleted instead. Keep that '
+            'entry, or name its member in removal_policies.')
 
 
 def _departures(members: Collection[model.Member],

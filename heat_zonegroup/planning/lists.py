@@ -12,7 +12,8 @@ from typing import Any, Optional
 from . import model
 from .spec import definitions, text, values
 
-_PLACEHOLDERS = (None, 'DELETED')
+# Comma-separated text has no null, so people leave the entry blank.
+_PLACEHOLDERS = (None, '', 'DELETED')
 
 
 def lengths(spec: definitions.MemberSpec) -> dict[str, int]:
@@ -124,7 +125,7 @@ def _drops_entry(old: Any, new: Any, rank: int, names: Sequence[str]) -> bool:
     if old == new:
         return False
     if isinstance(old, Mapping) and isinstance(new, Mapping):
-        if old.keys() == set(names):
+        if len(old) == len(names) and old.keys() == set(names):
             return names[rank] not in new
         pairs = [(old[key], new[key]) for key in old.keys() & new.keys()]
     elif isinstance(old, list) and isinstance(new, list):

@@ -26,7 +26,8 @@ def place(kept: Sequence[model.Member], new_names: Sequence[int],
 
     # A member without a zone may be anywhere, so no rule moves it.
     movable = [m for m in departures.in_leaving_order(kept, asked)
-               if m.zone is not None and asked.rebalance != request.STAY]
+               if m.zone is not None and m.name not in asked.protected
+               and asked.rebalance != request.STAY]
     settled = spread.count_zones(kept)
     causes: dict[int, model.Cause] = {}
 
@@ -118,11 +119,12 @@ def _fill(names: Sequence[int], settled: tree.Tally, asked: request.Request,
     result.update(_fill_up_to(dict.fromkeys(zones.flexible(), math.inf),
                               names[len(result):], tally, asked, last_zones))
     if len(result) < len(names):
+        unavailable = text.listing(sorted(zones.closed))
         raise model.PlanError(
-            f'No zone can take {text.members(names[len(result):])}. '
-            f'Unavailable: {text.listing(sorted(zones.closed))}. Add a zone '
-            "without a count, raise a zone's count, or wait for one to "
-            'return.')
+            f'No zone can take {text.members(names[len(result):])}. Add a '
+            "zone without a count, or raise a zone's count"
+            + (f', or wait for {unavailable} to return.' if zones.closed
+               else '.'))
     return result
 
 

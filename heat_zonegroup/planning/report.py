@@ -67,9 +67,12 @@ def notices(plan: plans.Plan) -> Iterator[str]:
     strays = [m for m in plan.target.members.values()
               if listed and m.zone is not None and m.zone not in listed]
     if strays:
-        cure = ('protected_members holds them'
-                if asked.protected.issuperset(m.name for m in strays)
-                else '"rebalance: evacuate" would move them')
+        if asked.protected.issuperset(m.name for m in strays):
+            cure = 'protected_members holds them'
+        elif asked.zones.exact_size() is not None:
+            cure = '"count: 0" in that zone\'s settings would delete them'
+        else:
+            cure = '"rebalance: evacuate" would move them'
         yield (f'Leaving {_members_in_zones(strays, "leave")}, which the '
                f'zones no longer include; {cure}')
 

@@ -139,7 +139,8 @@ def _last_zones(current: model.Layout, members: Collection[int],
                 ) -> dict[int, str]:
     zones = {**current.last_zones, **{
         m.name: m.zone for m in current.members.values()
-        if m.zone is not None and m.healthy and not m.temporary}}
+        if m.zone is not None and not m.temporary
+        and m.health is not model.Health.UNBUILT}}
     return {name: zone for name, zone in zones.items() if name not in members}
 
 

@@ -1,7 +1,7 @@
 """Resolve a group's properties, some of which may not be known yet."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Optional
 
 from heat.engine import function, parameters, properties, resource
 from heat.engine.hot import functions as hot_functions
@@ -34,10 +34,15 @@ class Given(NamedTuple):
         return str(self.values['zone_property']).strip()
 
 
-def at_run_time(group: resource.Resource) -> Given:
-    """Return the values for a create, an update or a signal."""
+def at_run_time(group: resource.Resource,
+                written: Optional[Mapping[str, Any]] = None) -> Given:
+    """Return the values for a create, an update or a signal.
+
+    A signal has only stored values, so it also gives the properties as its
+    template wrote them.
+    """
     data = group.properties.data
-    values = _complete(function.resolve(data), group)
+    values = _complete(function.resolve(data), written or data, group)
     for key, snippet in _settings(data, values, _zone_map_matters(values)):
         # Falling back on a default could delete or move most of the group.
         if key not in _MAY_BE_NULL and _has_null_attribute(snippet):
@@ -59,7 +64,7 @@ def at_validation(group: resource.Resource, strict: bool) -> Given:
     data = group.properties.data
     values = _complete(function.resolve({
         key: _without(snippet, _fails if key in _FOR_MEMBERS else is_unknown)
-        for key, snippet in data.items()}), group)
+        for key, snippet in data.items()}), data, group)
 
     in_members: set[str] = set()
     for snippet in _member_properties(data):
@@ -89,8 +94,8 @@ def members_read_by_name(group: resource.Resource) -> frozenset[int]:
     return frozenset(name for name in names if name is not None)
 
 
-def _complete(resolved: Mapping[str, Any], group: resource.Resource,
-              ) -> dict[str, Any]:
+def _complete(resolved: Mapping[str, Any], written: Mapping[str, Any],
+              group: resource.Resource) -> dict[str, Any]:
     """Check and convert the values, and fill in the defaults."""
     given = {key: value for key, value in resolved.items()
              if value is not None}
@@ -101,8 +106,6 @@ def _complete(resolved: Mapping[str, Any], group: resource.Resource,
     checked.validate()
     values = {**checked,
               'count': checked['count'] if 'count' in given else None}
-    # A signal has only stored values, so the template is read afresh.
-    written = group.t.properties(schema.PROPERTIES).data
     typed = [parameter.value() for parameter
              in group.stack.parameters.params.values()
              if isinstance(parameter, parameters.CommaDelimitedListParam)

@@ -80,6 +80,25 @@ class StaleLockTest(base.SandboxTest):
                 'WHERE stack_id = ?')))
 
 
+class LatePreemptTest(base.SandboxTest):
+
+    def cancels(self, mode):
+        """Return whether the loser of the template's lock would cancel it."""
+        with start('late_preempt', mode, self.sandbox.directory / 'heat.conf',
+                   self.stack.id, 'inner') as program:
+            return program.communicate()[0] == 'cancelled\n'
+
+    def test_only_an_earlier_update_is_cancelled(self):
+        gated = base.inside_a_template(group(1), base.failing_after([]))
+        gated['template']['resources']['inner']['depends_on'] = 'fault'
+        self.create(**base.inside_a_template(group(0)))
+        self.update(**base.inside_a_template(group(1)))
+        self.assertTrue(self.cancels('unmended'))
+        self.assertFalse(self.cancels('mended'))
+        self.update(**gated, expect='UPDATE_FAILED')
+        self.assertTrue(self.cancels('mended'))
+
+
 class OvertakingTest(base.SandboxTest):
 
     def overtake_repeatedly(self, member):
@@ -131,7 +150,8 @@ class ThreadsTest(testtools.TestCase):
 class StartTest(testtools.TestCase):
 
     def test_two_copies_apply_and_log_each_needed_fix_once(self):
-        expected = ['Resource._store_with_lock']
+        expected = ['Resource._store_with_lock',
+                    'StackResource.handle_preempt']
         if THREADED:
             expected += ['ThreadGroup.add_thread', 'Yaql._parse']
         if THREADED and FAULTY_PYTHON:

@@ -3,13 +3,8 @@
 import collections
 
 from heat_zonegroup import schema
-from heat_zonegroup.planning import change
-from heat_zonegroup.planning import model
-from heat_zonegroup.planning import report
-from heat_zonegroup.planning.spec import request
-from heat_zonegroup.planning import rollout
-from heat_zonegroup.planning.spec import text
-from heat_zonegroup.planning.spec import values
+from heat_zonegroup.planning import change, model, report, rollout
+from heat_zonegroup.planning.spec import request, text, values
 
 Cause, Health, PlanError = model.Cause, model.Health, model.PlanError
 Policy = rollout.Policy
@@ -54,7 +49,8 @@ def moved(plan):
 
 def steps_taken(plan, policy):
     """Return the steps of an update that has a rolling_update, or None."""
-    return plan.steps(policy if policy and plan.is_rollout(policy) else None)
+    return plan.steps(policy if policy and plan.is_rollout(policy)
+                      else rollout.AT_ONCE)
 
 
 def events(plan, step):

@@ -17,7 +17,7 @@ from oslo_config import cfg
 from heat_zonegroup.internals import fixes
 
 
-def main(mode, config_file, stack_id, name):
+def load(mode, config_file, stack_id, name):
     cfg.CONF(['--config-file', config_file], default_config_dirs=[])
     cfg.CONF.set_override('plugin_dirs', [])
     cfg.CONF.set_override('client_retry_limit', 1)
@@ -27,8 +27,11 @@ def main(mode, config_file, stack_id, name):
 
     admin = context.get_admin_context()
     record = db.Resource.get_by_name_and_stack(admin, name, stack_id)
-    loser, _definition, _stack = resource.Resource.load(
-        admin, record.id, None, True, {})
+    return resource.Resource.load(admin, record.id, None, True, {})
+
+
+def main(*arguments):
+    loser, _definition, _stack = load(*arguments)
     print('loaded', flush=True)
     input()
 
