@@ -7,22 +7,24 @@ would run a module a second time and duplicate its classes.
 
 import sys
 
-from .internals import compatibility
-
 TYPE_NAME = 'OS::Contrib::ZonedResourceGroup'
 
-# Heat imports every module on a plugin's path, and one failure stops it.
-_MISSING = compatibility.missing() if 'heat.engine' in sys.modules else []
-if _MISSING:
-    from . import unsupported
-    __path__ = []
+# Heat imports every module on a plugin's path, and one failure stops it. It
+# first runs this file outside sys.modules, where an import would confuse it.
+if 'heat.engine' in sys.modules and __name__ in sys.modules:
+    from .internals import compatibility
+    if compatibility.missing():
+        from . import unsupported  # noqa: F401
+        __path__ = []
 
 
 def resource_mapping() -> dict[str, type]:
-    if _MISSING:
-        return {TYPE_NAME: unsupported.resource_class(_MISSING)}
-
     # Imported here, so that planning can be used without Heat.
+    from .internals import compatibility
+    if missing := compatibility.missing():
+        from . import unsupported
+        return {TYPE_NAME: unsupported.resource_class(missing)}
+
     from . import resource
     from .internals import fixes, policy, type_change
     fixes.apply()

@@ -15,6 +15,7 @@ def resource_class(missing: Sequence[str]) -> type:
               'to upgrade the plugin.')
 
     class UnsupportedGroup(stack_resource.StackResource):
+        properties_schema: dict[str, Any] = {}
         support_status = support.SupportStatus(support.UNSUPPORTED,
                                                message=reason)
 
