@@ -13,9 +13,15 @@ OPTIONS = [
                     'max_resources_per_stack applies as well.'),
     cfg.BoolOpt('fast_updates',
                 default=True,
-                help='Check the members that an update leaves unchanged '
-                     'several at a time, not one a second. New and changed '
-                     'members start one a second either way.'),
+                help='Start the members of a step several at a time. If '
+                     'false, they start one a second, as in Heat. Members '
+                     'that do not change are left out either way.'),
+    cfg.IntOpt('max_early_starts',
+               min=0,
+               sample_default='<executor_thread_pool_size / 4>',
+               help='The most members, in all groups together, that an engine '
+                    'process may have under way beyond the one that starts '
+                    'each second.'),
 ]
 
 cfg.CONF.register_opts(OPTIONS, GROUP)
@@ -34,3 +40,13 @@ def size_limits() -> dict[str, int]:
 
 def fast_updates() -> bool:
     return bool(cfg.CONF.zoned_group.fast_updates)
+
+
+def max_early_starts() -> int:
+    limit = cfg.CONF.zoned_group.max_early_starts
+    return int(cfg.CONF.executor_thread_pool_size // 4 if limit is None
+               else limit)
+
+
+def observe_on_update() -> bool:
+    return bool(cfg.CONF.observe_on_update)

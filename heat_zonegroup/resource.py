@@ -60,7 +60,7 @@ class ZonedResourceGroup(hooks.GroupBase):
 
     def validate_nested_stack(self) -> None:
         if self._validated_plan is not None:
-            checks.validate_samples(self, self._validated_plan)
+            checks.validate_samples(self, self._validated_plan, strict=False)
 
     def preview(self) -> list[Any]:
         with checks.reported_by(self):
@@ -98,6 +98,16 @@ class ZonedResourceGroup(hooks.GroupBase):
     def handle_adopt(self, resource_data: Optional[dict[str, Any]]) -> None:
         adopt.adopt(self, resource_data or {})
 
+    def handle_delete(self) -> scheduler.TaskRunner:
+        nested = nested_stack.NestedStack(self, lambda: False)
+        if nested.can_delete():
+            return _started(nested.delete)
+        return _started(_run, super().handle_delete,
+                        super().check_delete_complete)
+
+    def check_delete_complete(self, runner: scheduler.TaskRunner) -> bool:
+        return bool(runner.step())
+
     def handle_suspend(self) -> scheduler.TaskRunner:
         return _started(self._after_scaling, super().handle_suspend,
                         super().check_suspend_complete)
@@ -119,9 +129,7 @@ class ZonedResourceGroup(hooks.GroupBase):
                        is_complete: Callable[[], bool]) -> nested_stack.Task:
         """Run one of Heat's own actions once no scaling is under way."""
         yield from scale.wait_for_scaling(self)
-        begin()
-        while not is_complete():
-            yield
+        yield from _run(begin, is_complete)
 
     def adjust(self, adjustment: float, adjustment_type: str,
                min_adjustment_step: Optional[int] = None,
@@ -152,6 +160,13 @@ class ZonedResourceGroup(hooks.GroupBase):
         if key in schema.OWN_ATTRIBUTES or (key == self.REFS_MAP and path):
             return attributes.resolve(self, key, path)
         return super().get_attribute(attributes.with_member_key(key), *path)
+
+
+def _run(begin: Callable[[], None], is_complete: Callable[[], bool],
+         ) -> nested_stack.Task:
+    begin()
+    while not is_complete():
+        yield
 
 
 def _started(task: Callable[..., nested_stack.Task], *args: Any,

@@ -25,8 +25,8 @@ def adopt(group: hooks.GroupBase, data: Mapping[str, Any]) -> None:
     else:
         layout, definitions = _written_by_hand(group, given, data)
     group.create_with_template(
-        group.with_outputs(nested_template.build(definitions,
-                                                 state.State(layout))),
+        group.with_outputs(nested_template.build(
+            definitions, state.State(layout, adopted=True))),
         {}, adopt_data=data or None)
 
 

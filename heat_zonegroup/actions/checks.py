@@ -9,10 +9,18 @@ from heat.common import exception
 from heat.engine import function
 
 from .. import config
-from ..internals import drafts, hooks
+from ..internals import hooks
 from ..planning import change, model, plans, removals, rollout
 from ..planning.spec import request
-from ..reading import identities, live, member_type, nova, properties, volumes
+from ..reading import (
+    identities,
+    live,
+    member_type,
+    nova,
+    properties,
+    surroundings,
+    volumes,
+)
 
 Decide = Callable[[request.Request, model.Observed], plans.Plan]
 
@@ -63,7 +71,9 @@ class Checks:
             given.values, self._type.summary(given.unknown_in_members),
             self._nova.availability if discovers else model.EMPTY,
             {m.zone for m in current.layout.members.values() if m.zone},
-        )._replace(read_by_name=properties.members_read_by_name(group))
+        )._replace(read_by_name=properties.members_read_by_name(group),
+                   surroundings=surroundings.requested(group),
+                   visit_all=group.converge or config.observe_on_update())
         _check_size('The size that the zones give', self.asked.stated_size())
 
     def run(self, current: live.LiveGroup, decide: Decide = change.decide,
@@ -77,8 +87,8 @@ class Checks:
         if self._given.unknown_in_members:
             # Every member seems to change, so neither of the rest can tell.
             return Checked(plan, rollout.AT_ONCE, [])
-        volumes.check_moves(self._group, plan, current)
-        policy = self._policy(plan, current)
+        volumes.check_moves(self._group, plan)
+        policy = self._policy(plan)
         return Checked(plan, policy, plan.steps(policy))
 
     def _decide(self, current: live.LiveGroup, decide: Decide,
@@ -97,20 +107,16 @@ class Checks:
             self._nova.check_servers(plan)
         return plan
 
-    def _policy(self, plan: plans.Plan, current: live.LiveGroup,
-                ) -> rollout.Policy:
+    def _policy(self, plan: plans.Plan) -> rollout.Policy:
         """Return the part of the update_policy that applies to a plan."""
         update_policy = self._group.update_policy
         if self._depth is not Depth.OPERATION and any(
                 function.dependencies(update_policy.data)):
             return rollout.AT_ONCE
-        if self._group.action == self._group.CREATE:
-            settings = update_policy['batch_create']
-            return rollout.Policy(**settings) if settings else rollout.AT_ONCE
-        settings = update_policy['rolling_update']
-        if settings and plan.is_rollout(rollout.Policy(**settings)):
-            return rollout.Policy(**settings)
-        return rollout.AT_ONCE
+        rolling_update, batch_create = (
+            update_policy[key] and rollout.Policy(**update_policy[key])
+            for key in ('rolling_update', 'batch_create'))
+        return plan.policy(rolling_update, batch_create)
 
 
 def check_sizes(given: properties.Given) -> None:
@@ -126,16 +132,19 @@ def _check_size(what: str, size: Optional[int]) -> None:
                 f'({option}).')
 
 
-def validate_samples(group: hooks.GroupBase, plan: plans.Plan) -> None:
+def validate_samples(group: hooks.GroupBase, plan: plans.Plan, strict: bool,
+                     ) -> None:
     """Have Heat validate one member in full for each set of zone properties.
 
     Heat calls for this apart from the rest, and only where it is worth it.
+    Its strict validation looks names up; the other descends into templates.
     """
     if not plan.target.members:
         return
     try:
-        draft = drafts.parse(group, plan.samples())
-        draft.strict_validate = False
+        draft = surroundings.draft(group, plan.asked.surroundings,
+                                   plan.samples(keep_nulls=not strict))
+        draft.strict_validate = strict
         draft.validate()
     except Exception as error:
         raise exception.StackValidationFailed(error, path=[

@@ -13,9 +13,9 @@ from ..internals import (
     type_change,
     writes,
 )
-from ..planning import model, report, state
+from ..planning import model, report, stages, state
 from ..planning.spec import request
-from ..reading import live, properties
+from ..reading import live, properties, surroundings
 from . import checks
 
 LOG = logging.getLogger(__name__)
@@ -31,11 +31,11 @@ class Executor:
                  nested: nested_stack.NestedStack, action: str) -> None:
         self._group = group
         self._given = given
-        self._nested = nested
+        self._nested_stack = nested
         self._action = action
 
     def read_when_idle(self) -> Generator[None, None, live.LiveGroup]:
-        yield from self._nested.wait_until_idle()
+        yield from self._nested_stack.wait_until_idle()
         return live.of(self._group, self._given.zone_property)
 
     def run(self, current: live.LiveGroup, checker: checks.Checks,
@@ -44,8 +44,9 @@ class Executor:
         """Apply what decide() returns, again after each zone failover."""
         checked = checker.run(current, decide)
         plan = checked.plan
-        if plan.redefined or any(True for _ in plan.arrivals()):
-            checks.validate_samples(self._group, plan)
+        if any(m.name not in plan.waiting for m in plan.changing()):
+            for strict in False, True:
+                checks.validate_samples(self._group, plan, strict)
         for notice in report.notices(plan):
             self._announce(notice)
 
@@ -56,7 +57,7 @@ class Executor:
             except exception.ResourceFailure as failure:
                 if not plan.asked.failover:
                     raise
-                self._nested.stop_if_overtaken()
+                self._nested_stack.stop_if_overtaken()
                 current = yield from self.read_when_idle()
                 retry = self._fail_over(checked.plan.asked, current, checker,
                                         decide)
@@ -92,27 +93,42 @@ class Executor:
         plan, policy, steps = checked
         timeout_mins = group.batch_timeout_mins(len(steps), policy.pause_time)
         for number, (step, stage) in enumerate(
-                zip(steps, plan.stages(steps)), 1):
+                zip(steps, stages.of(plan, steps)), 1):
             if number > 1:
                 yield from self._pause(policy.pause_time)
             for message in report.step(plan, step, number, len(steps)):
                 self._announce(message)
-            if number == 1:
-                for name, record_id, definition in current.replacements:
-                    if definition != stage.definitions.get(name):
-                        writes.discard_replacement(group.context, record_id)
-            type_change.write_skiplist(group, stage.layout)
-            group.keeps_old_files = number < len(steps)
-            yield from self._nested.apply(nested_template.build(
-                stage.definitions,
-                state.State(stage.layout, stage.origins, undo)), timeout_mins)
+            for name, record_id, definition in current.replacements:
+                if name in stage.visited and (
+                        definition != stage.definitions[name]):
+                    writes.discard_replacement(group.context, record_id)
+            yield from self._send(stage, undo, timeout_mins)
+
+    def _send(self, stage: stages.Stage, undo: Optional[state.Undo],
+              timeout_mins: int) -> nested_stack.Task:
+        group, definitions = self._group, stage.definitions
+        around = surroundings.of(stage.surroundings)
+        type_change.write_skiplist(group, stage.layout)
+        members = around.around(
+            group.with_outputs(nested_template.build(
+                definitions, state.State(stage.layout, stage.origins, undo))),
+            {definitions[name]['type']: surroundings.of(own)
+             for name, own in stage.left_behind.items()})
+        # Servers of one anti-affinity group collide if scheduled together.
+        has_hints = any(around.mentions('scheduler_hints', definitions[name])
+                        for name in stage.visited)
+        yield from self._nested_stack.apply(members, nested_stack.Step(
+            frozenset(map(str, stage.visited)),
+            frozenset(map(str, stage.carried)),
+            may_hurry=not has_hints, timeout_mins=timeout_mins,
+            builds_stacks=around.holds_stacks(self._given.member_type)))
 
     def _pause(self, seconds: float) -> nested_stack.Task:
         duration = timeutils.Duration(seconds)
-        self._nested.stop_if_overtaken()
+        self._nested_stack.stop_if_overtaken()
         while seconds and not duration.expired():
             yield
-            self._nested.stop_if_overtaken()
+            self._nested_stack.stop_if_overtaken()
 
     def _announce(self, message: str) -> None:
         LOG.info('%s: %r', self._group, message)

@@ -17,6 +17,7 @@ NEEDED: dict[str, Optional[str]] = {
     f'{_GROUP}._add_output_defns_to_template': 'self tmpl resource_names',
     f'{_GROUP}._attribute_output_name': 'self attr_path',
     f'{_GROUP}._check_status_complete': 'self expected_action',
+    f'{_GROUP}._child_nested_depth': 'self',
     f'{_GROUP}._current_skiplist': 'self',
     f'{_GROUP}._needs_update': 'self after before after_props',
     f'{_GROUP}._nested_output_defns':
@@ -32,6 +33,7 @@ NEEDED: dict[str, Optional[str]] = {
     'heat.common.crypt:decrypted_dict': 'data',
     'heat.common.service_utils:engine_alive': 'context engine_id',
     'heat.db.api:context_manager': None,
+    'heat.db.api:retry_on_db_error': None,
     'heat.db.models:Event.physical_resource_id': None,
     'heat.db.models:RawTemplate.environment': None,
     'heat.db.models:Resource.current_template_id': None,
@@ -45,16 +47,27 @@ NEEDED: dict[str, Optional[str]] = {
     'heat.engine.resources.openstack.heat.none_resource:NoneResource': None,
     'heat.engine.resources.openstack.nova.server:Server': None,
     'heat.engine.resources.volume_base:BaseVolume': None,
+    'heat.engine.stack:ConvergenceNode.rsrc_id': None,
+    'heat.engine.stack:Stack._explicit_dependencies': 'self',
+    'heat.engine.stack:Stack.converge_stack': 'self template action',
+    'heat.engine.stack:Stack.convergence_dependencies': None,
+    'heat.engine.stack:Stack.db_active_resources_get': 'self',
+    'heat.engine.stack:Stack.db_resource_get': 'self name',
+    'heat.engine.stack:Stack.mark_complete': 'self',
     'heat.engine.sync_point:create':
         'context entity_id traversal_id is_update stack_id',
     'heat.engine.sync_point:update_input_data':
         'context entity_id current_traversal is_update atomic_key input_data',
+    'heat.objects.raw_template:RawTemplate.delete': 'context template_id',
     'heat.objects.resource:Resource.attr_data_delete':
         'context resource_id attr_id',
     'heat.objects.resource:Resource.purge_deleted': 'context stack_id',
     'heat.objects.sync_point:SyncPoint.get_by_key':
         'context entity_id traversal_id is_update',
     'heat.policies.resource_types:resource_types_policies': None,
+    'heat.rpc.worker_client:WorkerClient.check_resource':
+        'self ctxt resource_id current_traversal data is_update '
+        'adopt_stack_data converge',
     'heat.scaling.cooldown:CooldownMixin._check_scaling_allowed':
         'self cooldown',
     'heat.scaling.cooldown:CooldownMixin._finished_scaling':

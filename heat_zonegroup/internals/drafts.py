@@ -13,23 +13,16 @@ from ..planning import model
 from . import hooks, nested_template, records
 
 
-def parse(group: hooks.GroupBase, definitions: model.Definitions,
-          ) -> stack.Stack:
-    """Parse members with the files and environment of the request."""
-    return group._parse_nested_stack(
-        f'{group.stack.name}-{group.name}',
-        group.with_outputs(nested_template.build(definitions)), {})
+def parse(group: hooks.GroupBase, members: template.Template) -> stack.Stack:
+    """Parse a nested template that has its files and environment.
 
-
-def parse_as_built(group: hooks.GroupBase, definitions: model.Definitions,
-                   template_id: int) -> stack.Stack:
-    """Parse members with the files and environment that built them."""
-    built_from = template.Template.load(group.context, template_id)
+    Heat's own way also lists every live member, to count them.
+    """
     draft = stack.Stack(
-        group.context, group.name, template.Template(
-            nested_template.build(definitions).t, files=built_from.files,
-            env=built_from.env),
-        owner_id=group.resource_id or group.name, parent_resource=group.name)
+        group.context, f'{group.stack.name}-{group.name}', members,
+        owner_id=group.stack.id or group.name, parent_resource=group.name,
+        nested_depth=group._child_nested_depth(),
+        stack_user_project_id=group.stack.stack_user_project_id)
     draft.set_parent_stack(group.stack)
     return draft
 
@@ -37,7 +30,9 @@ def parse_as_built(group: hooks.GroupBase, definitions: model.Definitions,
 def preview(group: hooks.GroupBase, definitions: model.Definitions,
             is_live: Callable[[int], bool]) -> list[Any]:
     """Attach a draft of the members to a group, and preview it."""
-    group._nested = draft = parse(group, definitions)
+    group._nested = draft = group._parse_nested_stack(
+        f'{group.stack.name}-{group.name}',
+        group.with_outputs(nested_template.build(definitions)), {})
     previews: list[Any] = draft.preview_resources()
     # The dry run of an update fails on a previewed stack that stands for no
     # live one.

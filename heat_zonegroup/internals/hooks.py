@@ -9,7 +9,6 @@ from heat.engine.resources.openstack.heat import resource_group
 
 from .. import schema
 from ..planning import model
-from . import records
 
 _SETTLED_KEY = 'settled_template_id'
 _CHECK_BEGUN_KEY = 'check_begun'
@@ -26,7 +25,6 @@ def is_settled(resource_data: Mapping[str, str]) -> bool:
 class GroupBase(resource_group.ResourceGroup):
     """A ResourceGroup whose members are stored, not derived from a count."""
 
-    keeps_old_files = False
     # In a draft, the live group that it would update, once that is read.
     counterpart: Any = None
 
@@ -98,15 +96,8 @@ class GroupBase(resource_group.ResourceGroup):
             raise
 
     def child_template_files(self, child_env: Any) -> Any:
-        """Add the files that members yet to be updated still name."""
-        nested = self.keeps_old_files and records.stack(self.context,
-                                                        self.resource_id)
-        if not nested:
-            return self.stack.t.files
-        files = template.Template.load(self.context,
-                                       nested.raw_template_id).files
-        files.update(dict(self.stack.t.files))
-        return files
+        # The stock group mixes in the files of its previous template.
+        return self.stack.t.files
 
     def _try_rollback(self) -> bool:
         # The nested stack could undo only its last step, and Heat would then

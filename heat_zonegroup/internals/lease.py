@@ -76,6 +76,11 @@ class Lease:
             return False
 
 
+def is_taken(context: Any, stack_id: str) -> bool:
+    """Return whether the lease has a holder, dead or alive."""
+    return _holder(_read(context, stack_id)) is not None
+
+
 def is_held(context: Any, stack_id: str) -> Generator[None, None, bool]:
     """A task that returns whether a live engine holds the lease."""
     row = _read(context, stack_id)

@@ -4,18 +4,72 @@ The methods that wait are tasks for Heat's scheduler: generators that yield
 whenever they have nothing to do for a second.
 """
 
-from collections.abc import Callable, Iterator
-from typing import Optional
+import collections
+from collections.abc import Callable, Collection, Iterator
+import contextlib
+import time
+from typing import NamedTuple, Optional
 
 from heat.common import exception, service_utils, timeutils
 from heat.engine import template
+from oslo_db import exception as db_exception
+from oslo_log import log as logging
 
-from .. import config
-from . import hooks, lease, records, traversal, writes
+from ..planning import standing
+from . import (
+    hooks,
+    lease,
+    nested_template,
+    policy,
+    records,
+    throttle,
+    traversal,
+    writes,
+)
+
+LOG = logging.getLogger(__name__)
 
 Task = Iterator[None]
 
 _CANCEL_IS_LOST_SECONDS = 10
+
+
+class Step(NamedTuple):
+    """What one traversal does. It deletes whatever its template lacks."""
+
+    # The members that are created or updated.
+    visited: Collection[str] = frozenset()
+    # The members that already are as the template has them.
+    carried: Collection[str] = frozenset()
+    builds_stacks: bool = False
+    may_hurry: bool = True
+    timeout_mins: Optional[int] = None
+
+
+class _Poll:
+    """Pauses that lengthen, up to the second of Heat's scheduler."""
+
+    _SHORTEST = 0.03
+    _SHARE_OF_WAIT = 0.1
+    _LONGEST = 0.5
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+
+    def pause(self) -> Task:
+        seconds = (time.monotonic() - self._began) * self._SHARE_OF_WAIT
+        if seconds > self._LONGEST:
+            yield
+        else:
+            time.sleep(max(seconds, self._SHORTEST))
+
+
+@contextlib.contextmanager
+def _outlasting_database_errors() -> Iterator[None]:
+    try:
+        yield
+    except db_exception.DBError as error:
+        LOG.warning('Could not poll the members; trying again: %r', error)
 
 
 class NestedStack:
@@ -57,51 +111,146 @@ class NestedStack:
                     group.CREATE, group.UPDATE):
                 self._cancel()
             elif not self._is_busy():
-                writes.end_create_attempts(self._context, nested.id)
+                # A member between two of Heat's attempts to create it holds
+                # no lock. Purging its record ends the attempts.
+                writes.purge_deleted(self._context, nested.id)
                 if not self._is_busy():
                     return
             yield
             self.stop_if_overtaken()
 
-    def apply(self, members: template.Template, timeout_mins: Optional[int],
-              ) -> Task:
-        """Make the nested stack match a template."""
+    def apply(self, members: template.Template, step: Step) -> Task:
+        """Give the nested stack a template, working only on some members."""
         group = self._group
-        members = group.with_outputs(members)
+        action = group.UPDATE
         if group.resource_id is None:
-            group.create_with_template(members, {}, timeout_mins)
+            # Heat's own create would start the members itself.
+            group.create_with_template(nested_template.build({}), {})
             yield from self._wait_for(group.CREATE)
-        else:
-            yield from self._send_update(members, timeout_mins)
-            yield from self._wait_for(group.UPDATE)
-        group.forget_members()
+            action = group.CREATE
+        policy.enforce(self._context, {
+            members.t['resources'][name]['type'] for name in step.visited})
+        yield from self._traverse(action, members, step)
 
-    def _send_update(self, members: template.Template,
-                     timeout_mins: Optional[int]) -> Task:
-        group = self._group
-        if config.fast_updates():
-            group._rpc_client = traversal.EngineClient(
-                group.stack.thread_group_mgr)
-        # Heat silently drops an update that races the end of the last.
-        before = self._record()
-        group.update_with_template(members, {}, timeout_mins)
-        while before and (now := self._record()) and (
-                now.raw_template_id == before.raw_template_id):
-            yield
-            group.update_with_template(members, {}, timeout_mins)
+    def can_delete(self) -> bool:
+        """Return whether nothing under way has to be stopped first."""
+        group, nested = self._group, self._record()
+        return bool(nested and group.stack.convergence
+                    and not group.abandon_in_progress
+                    and nested.status == group.COMPLETE
+                    and nested.action != group.DELETE
+                    and not lease.is_taken(self._context, nested.id)
+                    and not records.locking_engines(self._context, nested.id))
+
+    def delete(self) -> Task:
+        yield from self._traverse(self._group.DELETE, None, Step())
+
+    def _traverse(self, action: str, members: Optional[template.Template],
+                  step: Step) -> Task:
+        context, group = self._context, self._group
+        kept = members.t['resources'] if members is not None else {}
+        begun = None
+        while begun is None:
+            # It is None if this races the end of the previous traversal.
+            self.stop_if_overtaken()
+            nested = self._startable(action)
+            rows = records.progress(context, nested.id)
+            begun = traversal.begin(
+                context, nested.id, nested.current_traversal, action, members,
+                traversal.Scope(step.visited, [
+                    row.id for row in rows
+                    if row.name in step.visited or row.name not in kept]),
+                step.timeout_mins, group.converge)
+
+        old_templates = {nested.raw_template_id, nested.prev_raw_template_id,
+                         *(row.template_id for row in rows)}
+        try:
+            writes.carry_over(context, begun.template_id, [
+                row for row in rows if row.name in step.carried])
+            yield from self._start_members(begun, step)
+        except Exception as error:
+            begun.fail(f'Could not start the members: {error}')
+            raise
+        try:
+            yield from self._wait_for(action)
+            writes.purge_deleted(context, nested.id)
+        finally:
+            writes.delete_unused_templates(context, nested.id, old_templates)
+            group.forget_members()
+
+    def _startable(self, action: str) -> records.Stack:
+        nested, group = self._record(), self._group
+        if nested is None or (action != group.DELETE and nested.action in (
+                group.SUSPEND, group.DELETE)):
+            raise exception.NotSupported(
+                feature='Updating members that are suspended or deleted')
+        return nested
+
+    def _start_members(self, begun: traversal.Traversal, step: Step) -> Task:
+        """Start the first node of each member, as fast as is safe."""
+        context, nested_id = self._context, self._group.resource_id
+        names = {row.id: row.name
+                 for row in records.progress(context, nested_id)}
+        nodes = collections.defaultdict(list)
+        for node in begun.first_nodes():
+            nodes[names.get(node.rsrc_id, '')].append(node)
+        if not nodes:
+            begun.complete()
+        are_stacks = step.builds_stacks or (
+            len(nodes) > 1 and bool(records.inner_stacks(context, nested_id)))
+
+        with throttle.Throttle(
+                context, self._group.stack.root_stack_id(),
+                sorted(nodes, key=lambda name: (len(name), name)),
+                step.may_hurry, are_stacks) as starts:
+            poll = _Poll()
+            while True:
+                with _outlasting_database_errors():
+                    for name in starts.admit():
+                        for node in nodes[name]:
+                            begun.start(node)
+                if not (starts.waiting or starts.holds_slots):
+                    return
+                yield from poll.pause()
+                with _outlasting_database_errors():
+                    if not self._is_running(begun):
+                        return
+                    if finished := starts.in_flight - self._unfinished(
+                            begun, starts.in_flight):
+                        starts.finish(finished)
+                        poll = _Poll()
+
+    def _unfinished(self, begun: traversal.Traversal, names: Collection[str],
+                    ) -> set[str]:
+        return {row.name for row in records.progress(
+            self._context, self._group.resource_id, names)
+            if row.is_locked or row.action == standing.INIT
+            or row.template_id != begun.template_id}
+
+    def _is_running(self, begun: traversal.Traversal) -> bool:
+        if self._is_wanted_by_a_newer_operation():
+            self._cancel()
+            # Heat cancels in a thread of its own, so start no more meanwhile.
+            return False
+        nested = self._record()
+        return (nested is not None and nested.current_traversal == begun.id
+                and nested.status == standing.IN_PROGRESS)
 
     def _wait_for(self, action: str) -> Task:
-        while not self._group.nested_stack_has_completed(action):
-            # Heat would wait for this action's outcome until the timeout.
-            nested = self._record()
-            if nested is None or nested.action not in (self._group.INIT,
-                                                       action):
-                raise exception.Error(
-                    'Stopped, because another action has taken over the '
-                    'members.')
-            yield
-            if self._is_wanted_by_a_newer_operation():
-                self._cancel()
+        poll = _Poll()
+        while True:
+            with _outlasting_database_errors():
+                if self._group.nested_stack_has_completed(action):
+                    return
+                # Heat would wait for this action's outcome until the timeout.
+                nested = self._record()
+                if nested and nested.action not in (standing.INIT, action):
+                    raise exception.Error(
+                        'Stopped, because another action has taken over the '
+                        'members.')
+                if self._is_wanted_by_a_newer_operation():
+                    self._cancel()
+            yield from poll.pause()
 
     def _cancel(self) -> None:
         """Stop the nested stack's update, if one is under way.

@@ -1,5 +1,10 @@
-"""Let operators restrict a resource type with a policy rule."""
+"""Heat's policy rules for resource types: ours, and the members'."""
 
+from collections.abc import Iterable
+import functools
+
+from heat.common import policy as heat_policy
+from heat.common.context import RequestContext
 from heat.policies import resource_types
 from oslo_policy import policy
 
@@ -14,3 +19,14 @@ def register(type_name: str) -> None:
     rules = resource_types.resource_types_policies
     if all(rule.name != name for rule in rules):
         rules.append(policy.RuleDefault(name=name, check_str='@'))
+
+
+def enforce(context: RequestContext, type_names: Iterable[str]) -> None:
+    """Refuse restricted types, as the engine does for an update over RPC."""
+    for name in type_names:
+        _enforcer().enforce(context, name, is_registered_policy=True)
+
+
+@functools.cache
+def _enforcer() -> heat_policy.ResourceEnforcer:
+    return heat_policy.ResourceEnforcer()

@@ -8,7 +8,7 @@ import calendar
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any, NamedTuple, Optional
 
-from heat.common import crypt
+from heat.common import crypt, exception
 from heat.common.context import RequestContext
 from heat.db import api as db_api
 from heat.db import models
@@ -47,6 +47,24 @@ class InnerStack(NamedTuple):
     top_id: str
     action: str
     status: str
+
+
+class Progress(NamedTuple):
+    """How far a traversal has got with one record."""
+
+    id: int
+    name: str
+    action: str
+    template_id: int
+    attributes_id: Optional[int]
+    is_locked: bool
+
+
+class Template(NamedTuple):
+    body: Mapping[str, Any]
+    environment: Mapping[str, Any]
+    # The files, or the ID under which Heat stores them.
+    files: Any
 
 
 class Event(NamedTuple):
@@ -131,11 +149,14 @@ def members(context: RequestContext, nested_id: str) -> list[standing.Record]:
     stacks = inner_stacks(context, nested_id)
     failing = {stacks[stack_id].top_id for stack_id in _stacks_where(
         context, stacks, _Resource.status == standing.FAILED)}
+    unfinished = {inner.top_id for inner in stacks.values()
+                  if inner.status != standing.COMPLETE}
 
     def inside(stack_id: Optional[str]) -> Optional[standing.Inside]:
         own = stacks.get(stack_id or '')
         return own and standing.Inside(own.action, own.status,
-                                       stack_id in failing)
+                                       stack_id in failing,
+                                       stack_id not in unfinished)
 
     return [record._replace(inside=inside(record.physical_id))
             for _, record in resources(context, [nested_id])]
@@ -159,17 +180,52 @@ def locking_engines(context: RequestContext, nested_id: str) -> list[str]:
             _Resource.engine_id.is_not(None)))]
 
 
+def progress(context: RequestContext, stack_id: str,
+             names: Optional[Collection[str]] = None) -> list[Progress]:
+    query = sqlalchemy.select(
+        _Resource.id, _Resource.name, _Resource.action,
+        _Resource.current_template_id, _Resource.attr_data_id,
+        _Resource.engine_id.is_not(None),
+    ).where(_Resource.stack_id == stack_id, _IS_ACTIVE)
+    if names is not None:
+        query = query.where(_Resource.name.in_(list(names)))
+    return list(map(Progress._make, _rows(context, query)))
+
+
+def most_locks_of_one_engine(context: RequestContext,
+                             root_ids: Collection[str]) -> int:
+    """Return how many threads the busiest engine spends on some stacks."""
+    return max((count for count, in _rows(
+        context, sqlalchemy.select(sqlalchemy.func.count()).where(
+            _Resource.root_stack_id.in_(list(root_ids)),
+            _Resource.engine_id.is_not(None)).group_by(_Resource.engine_id))),
+        default=0)
+
+
 def templates(context: RequestContext, template_ids: Iterable[int],
-              ) -> dict[int, tuple[Mapping[str, Any], Mapping[str, Any]]]:
-    """Return each of some templates with its environment, by ID."""
+              ) -> dict[int, Template]:
     table = models.RawTemplate
-    return {row.id: (row.template, row.environment or {}) for row in _rows(
-        context, sqlalchemy.select(table.id, table.template, table.environment)
-        .where(table.id.in_(list(template_ids))))}
+    return {row.id: Template(row.template, row.environment or {},
+                             row.files or row.files_id)
+            for row in _rows(context, sqlalchemy.select(
+                table.id, table.template, table.environment, table.files,
+                table.files_id).where(table.id.in_(list(template_ids))))}
 
 
-def template(context: RequestContext, template_id: int) -> Mapping[str, Any]:
-    return templates(context, [template_id])[template_id][0]
+def template(context: RequestContext, template_id: int) -> Template:
+    found = templates(context, [template_id])
+    if not found:
+        raise exception.NotFound(f'Template {template_id} has been deleted.')
+    return found[template_id]
+
+
+def templates_in_use(context: RequestContext, stack_id: str) -> set[int]:
+    owner = _rows(context, sqlalchemy.select(
+        _Stack.raw_template_id, _Stack.prev_raw_template_id,
+    ).where(_Stack.id == stack_id))
+    return {template_id for row in owner + _rows(
+        context, sqlalchemy.select(_Resource.current_template_id).distinct()
+        .where(_Resource.stack_id == stack_id)) for template_id in row}
 
 
 def events_about(context: RequestContext, stack_ids: Iterable[str],

@@ -3,13 +3,22 @@
 The scaling lease has a row of its own; see lease.py.
 """
 
+from collections.abc import Sequence, Set
 from typing import Optional
 
 from heat.common.context import RequestContext
+from heat.db import api as db_api
+from heat.db import models
+from heat.objects import raw_template
 from heat.objects import resource as db
+from oslo_db import exception as db_exception
+from oslo_log import log as logging
+import sqlalchemy
 
 from ..planning import standing
 from . import records
+
+LOG = logging.getLogger(__name__)
 
 
 def discard_replacement(context: RequestContext, record_id: int) -> None:
@@ -23,12 +32,55 @@ def discard_replacement(context: RequestContext, record_id: int) -> None:
         'status_reason': 'The replacement is no longer wanted'})
 
 
-def end_create_attempts(context: RequestContext, nested_id: str) -> None:
-    """Stop the members that are between two of Heat's tries to create them.
-
-    Such a member is recorded as deleted, and holds no lock.
-    """
+def purge_deleted(context: RequestContext, nested_id: str) -> None:
+    """Drop the records of deleted members, as Heat does after a traversal."""
     db.Resource.purge_deleted(context, nested_id)
+
+
+@db_api.retry_on_db_error
+def carry_over(context: RequestContext, template_id: int,
+               rows: Sequence[records.Progress]) -> None:
+    """Record that members are built from a template that changes none.
+
+    That frees their old template, and drops their cached attributes as a
+    visit would. Heat deletes a record whose template is not that of the
+    traversal that visits it, so one that another traversal has reached since
+    it was read is left as it is. The atomic key stays, so that an engine that
+    has only read the record can still write it.
+    """
+    table, cache = models.Resource, models.ResourcePropertiesData
+    cached = [row.attributes_id for row in rows if row.attributes_id]
+    if not rows:
+        return
+    with db_api.context_manager.writer.using(context) as session:
+        session.execute(sqlalchemy.update(table).where(
+            table.id.in_([row.id for row in rows]),
+            table.current_template_id.in_({row.template_id for row in rows}),
+            table.engine_id.is_(None),
+        ).values(current_template_id=template_id,
+                 updated_at=table.updated_at,
+                 ).execution_options(synchronize_session=False))
+        if cached:
+            session.execute(sqlalchemy.update(table).where(
+                table.attr_data_id.in_(cached),
+            ).values(attr_data_id=None, updated_at=table.updated_at,
+                     ).execution_options(synchronize_session=False))
+            session.execute(sqlalchemy.delete(cache).where(
+                cache.id.in_(cached),
+            ).execution_options(synchronize_session=False))
+
+
+def delete_unused_templates(context: RequestContext, nested_id: str,
+                            template_ids: Set[Optional[int]]) -> None:
+    """Delete those of a stack's old templates that nothing uses any more."""
+    try:
+        in_use = records.templates_in_use(context, nested_id)
+        for template_id in template_ids - {None, *in_use}:
+            raw_template.RawTemplate.delete(context, template_id)
+    except db_exception.DBError as error:
+        # A row too many is no reason to fail the members' work.
+        LOG.warning('Stack %s: could not delete an old template: %r',
+                    nested_id, error)
 
 
 def forget_cached_attributes(context: RequestContext, stack_id: Optional[str],

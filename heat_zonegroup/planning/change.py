@@ -1,6 +1,6 @@
 """Make the plan for each kind of request: update, rollback or signal."""
 
-from . import guards, lists, model, plans, target
+from . import guards, model, plans, revisions, target
 from .spec import request, text, zone_source
 
 _Cause = model.Cause
@@ -12,7 +12,7 @@ def decide(asked: request.Request, observed: model.Observed) -> plans.Plan:
         layout=_with_listed_zones(observed.layout, asked))
     chosen = target.choose(observed, asked)
     result = _assemble(asked, observed, chosen,
-                       _redefined(chosen.layout, observed, asked))
+                       revisions.compare(chosen.layout, observed, asked))
     guards.check(result)
     return result
 
@@ -32,15 +32,15 @@ def roll_back(asked: request.Request, observed: model.Observed,
         name: member if name in current.members
         else member._replace(health=model.Health.UNBUILT)
         for name, member in restored.members.items()})
-    redefined = _redefined(restored, observed, asked)
-    undone = {*redefined, *(
+    revised = revisions.compare(restored, observed, asked)
+    undone = {*revised.redefined, *(
         name for name, member in current.members.items()
         if name not in restored.members
         or member.zone != restored.members[name].zone)}
     return _assemble(
         asked, observed,
         target.Target(restored, dict.fromkeys(undone, _Cause.ROLLBACK)),
-        redefined)._replace(restoring=True)
+        revised)
 
 
 def resize(asked: request.Request, observed: model.Observed, size: int,
@@ -51,11 +51,8 @@ def resize(asked: request.Request, observed: model.Observed, size: int,
         observed._replace(layout=current._replace(
             asked_count=asked.asked_count, size=size)),
         asked._replace(rebalance=request.STAY))
-    # Only a member that was never built can be in another zone.
-    redefined = {name: asked.spec.definition(member)
-                 for name, member in chosen.layout.members.items()
-                 if member.zone != current.members.get(name, member).zone}
-    return _assemble(asked, observed, chosen, redefined)
+    return _assemble(asked, observed, chosen,
+                     _survivors_as_they_are(chosen.layout, observed, asked))
 
 
 def drop_unbuilt(asked: request.Request, observed: model.Observed,
@@ -64,26 +61,23 @@ def drop_unbuilt(asked: request.Request, observed: model.Observed,
     members = observed.layout.members
     built = {name: member for name, member in members.items()
              if member.health is not model.Health.UNBUILT}
-    return _assemble(asked, observed, target.Target(
-        observed.layout._replace(members=built, size=len(built)),
-        dict.fromkeys(members.keys() - built.keys(), _Cause.NEVER_BUILT)), {})
+    layout = observed.layout._replace(members=built, size=len(built))
+    return _assemble(
+        asked, observed,
+        target.Target(layout, dict.fromkeys(members.keys() - built.keys(),
+                                            _Cause.NEVER_BUILT)),
+        _survivors_as_they_are(layout, observed, asked))
 
 
-def _redefined(layout: model.Layout, observed: model.Observed,
-               asked: request.Request) -> model.Definitions:
-    result = {}
-    for name in observed.layout.members.keys() & layout.members.keys():
-        member, old = layout.members[name], observed.definitions[name]
-        new = asked.spec.definition(member, old)
-        if new != old:
-            new = lists.keep_untrimmed(member, new, observed, asked.spec)
-        if new != old:
-            result[name] = new
-    return result
+def _survivors_as_they_are(layout: model.Layout, observed: model.Observed,
+                           asked: request.Request) -> revisions.Revised:
+    revised = revisions.compare(layout, observed, asked)
+    return revisions.hold_back(revised, revised.redefined, layout, observed,
+                               asked)
 
 
 def _assemble(asked: request.Request, observed: model.Observed,
-              chosen: target.Target, redefined: model.Definitions,
+              chosen: target.Target, revised: revisions.Revised,
               ) -> plans.Plan:
     """Return a plan, unless it would touch a member without a cause."""
     before, after = observed.layout.members, chosen.layout.members
@@ -95,11 +89,11 @@ def _assemble(asked: request.Request, observed: model.Observed,
             f'Nothing in the request says that {text.members(unexplained)} '
             'should be deleted or moved, so nothing was changed.')
     causes = {
-        **dict.fromkeys(redefined, _Cause.REDEFINED),
+        **dict.fromkeys(revised.redefined, _Cause.REDEFINED),
         **{name: _Cause.BROKEN for name, m in before.items() if not m.healthy},
         **dict.fromkeys(observed.remnants, _Cause.UNFINISHED_REMOVAL),
         **chosen.causes}
-    return plans.Plan(asked, observed, chosen.layout, redefined, causes,
+    return plans.Plan(asked, observed, chosen.layout, revised, causes,
                       chosen.unmatched)
 
 

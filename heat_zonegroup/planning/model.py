@@ -69,6 +69,11 @@ class Member(NamedTuple):
     def healthy(self) -> bool:
         return self.health is Health.HEALTHY
 
+    @property
+    def needs_repair(self) -> bool:
+        """Whether Heat's records say that it must be built or mended."""
+        return not self.healthy
+
 
 class Layout(NamedTuple):
     """Who is in a group and where, and what the group must remember."""
@@ -87,6 +92,32 @@ class Layout(NamedTuple):
     last_zones: Mapping[int, str] = EMPTY
     # The length of each per-member list, by its path in the properties.
     list_lengths: Mapping[str, int] = EMPTY
+    # The members that do not have the current revision.
+    waiting: frozenset[int] = frozenset()
+
+
+class Revision(NamedTuple):
+    """What a member is built from."""
+
+    # The definition, with all that it reaches in place of the names for it.
+    content: Definition
+    # A digest of each file and environment entry, by a label for messages.
+    parts: Mapping[str, str] = EMPTY
+
+
+class Surroundings:
+    """The files and environment around members; by itself, none."""
+
+    def revision(self, name: int, definition: Definition) -> Revision:
+        return Revision(definition)
+
+    def is_same_for(self, name: int, definition: Definition,
+                    other: 'Surroundings') -> bool:
+        return (self.revision(name, definition).content
+                == other.revision(name, definition).content)
+
+
+NO_SURROUNDINGS = Surroundings()
 
 
 class Observed(NamedTuple):
@@ -100,6 +131,17 @@ class Observed(NamedTuple):
     last_properties: Mapping[str, Any] = EMPTY
     # The members that each new entry of removal_policies identifies.
     matches: Mapping[str, frozenset[int]] = EMPTY
+    # The files and environment with which each member was built.
+    surroundings: Mapping[int, Surroundings] = EMPTY
+    # Members that work, but on which Heat has left something unfinished.
+    untidy: frozenset[int] = frozenset()
+
+    def surroundings_of(self, name: int) -> Surroundings:
+        return self.surroundings.get(name, NO_SURROUNDINGS)
+
+    def revision_of(self, name: int) -> Revision:
+        return self.surroundings_of(name).revision(name,
+                                                   self.definitions[name])
 
     def properties_of(self, name: int) -> Mapping[str, Any]:
         return self.definitions.get(name, EMPTY).get('properties') or EMPTY

@@ -1,43 +1,64 @@
-"""A plan: what a group becomes, why, and what each step on the way holds."""
+"""A plan: what a group becomes, why, and in which steps."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple, Optional
 
-from . import interim, model, rollout, state
+from . import model, revisions, rollout
 from .spec import request
 
 # Heat builds these anew whatever the plan says.
 _NOTHING_TO_KEEP = model.Health.UNBUILT, model.Health.UNHEALTHY
 
 
-class Stage(NamedTuple):
-    layout: model.Layout
-    definitions: model.Definitions
-    origins: state.Origins
-
-
 class Plan(NamedTuple):
     asked: request.Request
     observed: model.Observed
     target: model.Layout
-    # The survivors whose definition differs, with the new definition.
-    redefined: model.Definitions
+    revised: revisions.Revised
     # Why each member that exists is deleted, moved, changed or rebuilt.
     causes: model.Causes
     # The new entries of removal_policies that identify no member.
     unmatched: tuple[str, ...] = ()
-    restoring: bool = False
 
     @property
     def current(self) -> model.Layout:
         return self.observed.layout
 
+    @property
+    def redefined(self) -> model.Definitions:
+        return self.revised.redefined
+
+    @property
+    def restated(self) -> model.Definitions:
+        return self.revised.restated
+
+    @property
+    def waiting(self) -> frozenset[int]:
+        return self.revised.waiting
+
+    def surroundings_of(self, name: Optional[int]) -> model.Surroundings:
+        """Return the surroundings that a member ends up with."""
+        if name is not None and name in self.waiting:
+            return self.observed.surroundings_of(name)
+        return self.asked.surroundings
+
     def definition(self, member: model.Member) -> model.Definition:
         """Return the definition that a member ends up with."""
         if member.temporary or member.name not in self.current.members:
             return self.asked.spec.definition(member)
-        return self.redefined.get(member.name,
-                                  self.observed.definitions[member.name])
+        return (self.redefined.get(member.name)
+                or self.restated.get(member.name)
+                or self.observed.definitions[member.name])
+
+    def changing(self) -> Iterator[model.Member]:
+        """Yield the members that get a definition which they do not have."""
+        return (member for name, member in self.target.members.items()
+                if name in self.redefined or name not in self.current.members)
+
+    def repairs(self) -> set[int]:
+        """Return the survivors that are mended before all else."""
+        return {name for name, member in self.current.members.items()
+                if member.needs_repair and name in self.target.members}
 
     def arrivals(self) -> Iterator[model.Member]:
         """Yield the members that join or move."""
@@ -73,82 +94,81 @@ class Plan(NamedTuple):
         return (name for name in self.relocations()
                 if self.current.members[name].health not in _NOTHING_TO_KEEP)
 
-    def changed_properties(self, name: int) -> list[str]:
-        """Return the names of what differs in a member's definition."""
-        old, new = (
-            {'type': definition['type'],
-             'resource metadata': definition.get('metadata'),
-             **(definition.get('properties') or {})} for definition
-            in (self.observed.definitions[name], self.redefined[name]))
-        return sorted(key for key in old.keys() | new.keys()
-                      if old.get(key) != new.get(key))
+    def differences(self, name: int) -> list[str]:
+        """Return the names of the properties and files that change."""
+        old = self.observed.revision_of(name)
+        new = self.surroundings_of(name).revision(name, self.redefined[name])
+        parts = [label.strip() for label, digest in new.parts.items()
+                 if digest not in old.parts.values()] or sorted(
+            old.parts.keys() - new.parts.keys())
+        before, after = (
+            {'resource metadata': content.get('metadata'),
+             **({} if parts else {'type': content['type']}),
+             **(content.get('properties') or {})}
+            for content in (old.content, new.content))
+        return sorted({*(key for key in before.keys() | after.keys()
+                         if before.get(key) != after.get(key)),
+                       *(parts if old.content['type'] != new.content['type']
+                         else ())})
+
+    def policy(self, rolling_update: Optional[rollout.Policy],
+               batch_create: Optional[rollout.Policy]) -> rollout.Policy:
+        """Return the pace that a template's update policies set for this."""
+        policy = rollout.AT_ONCE
+        if rolling_update and self.is_rollout(rolling_update):
+            policy = rolling_update
+        if batch_create and any(member.health is model.Health.UNBUILT
+                                for member in self.target.members.values()):
+            policy = policy._replace(
+                max_creates=batch_create.max_batch_size,
+                pause_time=max(policy.pause_time, batch_create.pause_time))
+        return policy
 
     def is_rollout(self, policy: rollout.Policy) -> bool:
         """Return whether a rolling_update policy applies."""
-        members = self.current.members.values()
+        members = self.current.members
+        touches_survivors = any(
+            members[name].health is not model.Health.UNBUILT
+            for name in (*self.redefined, *self.repairs()))
         # Temporary members must outlast the repair of an interrupted batch.
-        interrupted = (any(m.temporary for m in members)
-                       and not all(m.healthy for m in members))
-        serving = {m.name for m in members if m.healthy}
+        interrupted = (any(m.temporary for m in members.values())
+                       and not all(m.healthy for m in members.values()))
+        serving = {name for name, m in members.items() if m.healthy}
         staying = len(serving.intersection(self.target.members))
         needs_successors = staying < min(
             len(serving), policy.floor(self.current, self.target))
-        return bool(self.redefined) or interrupted or needs_successors
+        return touches_survivors or interrupted or needs_successors
 
     def steps(self, policy: rollout.Policy = rollout.AT_ONCE,
               ) -> list[rollout.Step]:
-        result = rollout.steps(self.observed, self.target, self.redefined,
-                               self.asked, policy)
-        # Refuse now what the stages would.
-        self._waiting(result)
-        return result
-
-    def _waiting(self, steps: Sequence[rollout.Step]) -> model.Definitions:
-        """Return the definitions of the members that a later step reaches."""
-        result = {}
-        for step in steps[1:]:
-            for name in *step.removed, *(m.name for m in step.members):
-                if old := self.observed.definitions.get(name):
-                    new = self.redefined.get(name, {})
-                    result[name] = interim.definition(
-                        self.asked.spec, old,
-                        new.get('properties', {}).keys(), self.restoring)
-        return result
-
-    def stages(self, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
-        """Yield what the nested template holds in each step."""
-        definitions = {**self.observed.definitions, **self._waiting(steps)}
-        members = {}
-        for name, before in self.current.members.items():
-            after = self.target.members.get(name, before)
-            must_move = after.zone != before.zone and name in self.redefined
-            members[name] = before if must_move else after
-
+        steps = rollout.steps(self.observed, self.target, self.redefined,
+                              self.repairs(), self.asked, policy)
+        survivors = self.current.members.keys() & self.target.members.keys()
+        looked_at = (survivors if self.asked.visit_all
+                     else survivors & self.observed.untidy)
         for step in steps:
-            for name in members.keys() & step.removed:
-                del members[name], definitions[name]
-            # Until its move succeeds, a member that holds anything worth
-            # keeping belongs to the zone that it is leaving.
-            origins = {
-                m.name: (before.zone, before.zone_index) for m in step.members
-                if (before := members.get(m.name, m)).zone != m.zone
-                and before.health in (model.Health.HEALTHY,
-                                      model.Health.FAILED)}
-            for member in step.members:
-                members[member.name] = member
-                definitions[member.name] = self.definition(member)
-            yield Stage(self.target._replace(members=dict(members)),
-                        dict(definitions), origins)
-            for member in step.members:
-                members[member.name] = member._replace(
-                    health=model.Health.HEALTHY)
+            looked_at -= step.visited
+        steps[0] = steps[0]._replace(revisited=sorted(looked_at))
+        return [part for step in steps for part in self._by_revision(step)]
 
-    def samples(self) -> model.Definitions:
+    def _by_revision(self, step: rollout.Step) -> list[rollout.Step]:
+        """Split a step, since one template has one set of files."""
+        sources = dict.fromkeys(map(self.surroundings_of,
+                                    sorted(step.visited)))
+        parts = [rollout.Step(
+            [m for m in step.members
+             if self.surroundings_of(m.name) is source],
+            revisited=[name for name in step.revisited
+                       if self.surroundings_of(name) is source])
+            for source in sources] or [step]
+        return [*parts[:-1], parts[-1]._replace(removed=step.removed)]
+
+    def samples(self, keep_nulls: bool) -> model.Definitions:
         """Return one member's definition for each set of zone properties."""
         spec = self.asked.spec
         samples: dict[Optional[str], model.Member] = {}
         for member in self.target.members.values():
             overridden = member.zone in spec.overrides
             samples.setdefault(member.zone if overridden else None, member)
-        return {m.name: spec.definition(m, keep_nulls=True)
+        return {m.name: spec.definition(m, keep_nulls=keep_nulls)
                 for m in samples.values()}

@@ -41,7 +41,7 @@ def _deed(plan: plans.Plan, member: model.Member) -> tuple[str, str]:
     if not before.healthy:
         return 'repair', f' ({before.health.value})'
     if cause is model.Cause.REDEFINED and (
-            keys := plan.changed_properties(member.name)):
+            keys := plan.differences(member.name)):
         return 'update', f' ({text.listing(keys)} changed)'
     return 'update', f' ({cause.value})'
 

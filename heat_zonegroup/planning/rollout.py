@@ -16,6 +16,8 @@ class Policy(NamedTuple):
     min_in_service: int = 0
     pause_time: float = 0
     zone_by_zone: bool = False
+    # A further limit on the members that a batch creates.
+    max_creates: Optional[int] = None
 
     def floor(self, current: model.Layout, target: model.Layout) -> int:
         """Return how many members must be in service throughout."""
@@ -32,14 +34,22 @@ class Step(NamedTuple):
     # The members that get their new definition, whether they exist or not.
     members: Sequence[model.Member] = ()
     removed: Sequence[int] = ()
+    # The members that Heat goes over although nothing is asked of them.
+    revisited: Sequence[int] = ()
+
+    @property
+    def visited(self) -> frozenset[int]:
+        return frozenset((*(m.name for m in self.members), *self.revisited))
 
 
 def steps(observed: model.Observed, target: model.Layout,
-          changed: Collection[int], asked: request.Request,
-          policy: Policy) -> list[Step]:
+          changed: Collection[int], repairs: Collection[int],
+          asked: request.Request, policy: Policy) -> list[Step]:
     """Return the steps, at least one, that lead from current to target.
 
-    changed names the survivors whose definition differs in the target.
+    changed names the survivors whose revision differs in the target. The
+    order is: delete the leavers that are out of service or in the way, repair,
+    add, and change.
     """
     current = observed.layout
     old = current.members
@@ -48,27 +58,29 @@ def steps(observed: model.Observed, target: model.Layout,
     for member in target.members.values():
         if member.name not in old:
             joiners.append(member)
-        elif not old[member.name].healthy:
+        elif member.name in repairs:
             broken.append(member)
         elif member.name in changed:
             outdated.append(member)
     # The stock group updates its highest names first, too.
     outdated.reverse()
 
-    # Heat rebuilds a failed member in any update that holds it, so those
-    # cannot wait for a later step.
-    repair = Step(broken, [*sorted(observed.remnants),
-                           *(m.name for m in leavers if not m.healthy)])
-    spares = [m for m in leavers if m.healthy]
     in_the_way = _in_the_way(leavers, [*joiners, *outdated], asked)
+    useless = [*sorted(observed.remnants),
+               *(m.name for m in leavers if not m.healthy)]
     clearing = Step(removed=[name for name in in_the_way if old[name].healthy])
-
-    batches = _batches([*joiners, *outdated], current, asked, policy)
-    work = [repair, clearing, *map(Step, batches)]
+    work = list(map(Step, _batches([*broken, *joiners, *outdated], current,
+                                   repairs, asked, policy))) or [Step()]
     # A remnant may hold the name or the address that is wanted.
-    if policy.max_batch_size is None and not (in_the_way or observed.remnants):
-        work[:3] = [Step([*broken, *work[2].members], repair.removed)]
-    result = _with_cover(work, spares, current, target, asked, policy)
+    if in_the_way or observed.remnants:
+        # Repairs come first where they can, as they may spare a temporary.
+        first = 0 if policy.max_batch_size is None else sum(
+            step.visited.issubset(repairs) for step in work)
+        work = [Step(removed=useless), *work[:first], clearing, *work[first:]]
+    else:
+        work[0] = work[0]._replace(removed=useless)
+    result = _with_cover(work, [m for m in leavers if m.healthy], current,
+                         target, asked, policy)
     return [step for step in result if any(step)] or [Step()]
 
 
@@ -85,32 +97,49 @@ def _in_the_way(leavers: Iterable[model.Member],
 
 
 def _batches(members: Sequence[model.Member], current: model.Layout,
-             asked: request.Request, policy: Policy,
+             repairs: Collection[int], asked: request.Request, policy: Policy,
              ) -> Iterator[list[model.Member]]:
-    """Split members into batches, with new ones first to lend cover."""
-    if policy.max_batch_size is None:
-        moves = {m.name: m for m in members
-                 if current.members.get(m.name, m).zone != m.zone}
-        yield [m for m in members if m.name not in moves]
-        yield from ([member] for member in moves.values())
-        return
-
+    """Split members into batches: repairs, then new ones to lend cover."""
     order = {zone: position for position, zone in enumerate(
         dict.fromkeys(asked.zones.listed))}
+
+    def is_new(member: model.Member) -> bool:
+        before = current.members.get(member.name, member)
+        return before.health is model.Health.UNBUILT
 
     def rank(zone: Optional[str]) -> tuple[int, str]:
         if not policy.zone_by_zone:
             return 0, ''
         return order.get(zone or '', len(order)), zone or ''
 
-    def stage(member: model.Member) -> tuple[object, ...]:
-        before = current.members.get(member.name)
-        return (rank((before or member).zone), before is not None,
-                rank(member.zone))
+    def kind(member: model.Member) -> tuple[object, ...]:
+        before = current.members.get(member.name, member)
+        return (member.name not in repairs, rank(before.zone),
+                not is_new(member), rank(member.zone))
 
-    for _, group in itertools.groupby(sorted(members, key=stage), stage):
-        while batch := list(itertools.islice(group, policy.max_batch_size)):
-            yield batch
+    if policy.max_batch_size is None:
+        moves = [m for m in members if m.name not in repairs
+                 and current.members.get(m.name, m).zone != m.zone]
+        rest = list(_chunks(filter(is_new, members), policy.max_creates))[1:]
+        later = {m.name for m in itertools.chain(moves, *rest)}
+        yield [m for m in members if m.name not in later]
+        yield from rest
+        yield from _chunks(moves, 1)
+        return
+
+    for _, group in itertools.groupby(sorted(members, key=kind), kind):
+        alike = list(group)
+        size = policy.max_batch_size
+        if is_new(alike[0]):
+            size = min(size, policy.max_creates or size)
+        yield from _chunks(alike, size)
+
+
+def _chunks(members: Iterable[model.Member], size: Optional[int],
+            ) -> Iterator[list[model.Member]]:
+    remaining = iter(members)
+    while chunk := list(itertools.islice(remaining, size)):
+        yield chunk
 
 
 def _with_cover(work: Sequence[Step], spares: Iterable[model.Member],
@@ -144,7 +173,7 @@ def _with_cover(work: Sequence[Step], spares: Iterable[model.Member],
             extra = _temporary_members(
                 now - len(cover), [*serving.values(), *cover.values()],
                 present, target, asked)
-            yield from map(Step, _batches(extra, model.Layout(), asked,
+            yield from map(Step, _batches(extra, model.Layout(), (), asked,
                                           policy))
             for member in extra:
                 cover[member.name] = present[member.name] = member

@@ -30,6 +30,8 @@ class Inside(NamedTuple):
     status: str = COMPLETE
     # Whether a resource at any depth has failed or is marked unhealthy.
     has_failure: bool = False
+    # Whether it, and every stack below it, completed its last action.
+    is_at_rest: bool = True
 
 
 class Record(NamedTuple):
@@ -89,6 +91,10 @@ class Standing(NamedTuple):
     version: Version
     # Records begun as replacements while the old resource still works.
     replacements: Sequence[Record] = ()
+    # Whether Heat has nothing left to finish or to clean up for it.
+    is_tidy: bool = True
+    # Whether a later action hides how its last create or update ended.
+    is_outcome_hidden: bool = False
 
     @property
     def definition(self) -> model.Definition:
@@ -124,8 +130,12 @@ def assess(name: int, records: Sequence[Record], latest: Version,
     if name not in latest.definitions and member.health is _Health.UNBUILT:
         return None
     properties = (record and record.properties) or definition.get('properties')
-    return Standing(with_zone(member, properties, zone_property), built_from,
-                    working[1:])
+    return Standing(
+        with_zone(member, properties, zone_property), built_from, working[1:],
+        is_tidy=len(records) == len(working) == 1 and (
+            working[0].inside is None or working[0].inside.is_at_rest),
+        is_outcome_hidden=bool(record
+                               and record.action in HIDE_THE_LAST_OUTCOME))
 
 
 def _as_stored(name: int, record: Optional[Record], built_from: Version,

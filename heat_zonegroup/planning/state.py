@@ -23,6 +23,8 @@ class State(NamedTuple):
     layout: model.Layout = model.Layout()
     origins: Origins = model.EMPTY
     undo: Optional[Undo] = None
+    # Whether the members were adopted with this template, not built from it.
+    adopted: bool = False
 
     def before_move(self, member: model.Member) -> model.Member:
         zone, zone_index = self.origins.get(
@@ -36,6 +38,7 @@ def encode(state: State) -> str:
     return json.dumps({
         'version': VERSION,
         'layout': _encode_layout(state.layout),
+        'adopted': state.adopted,
         'origins': dict(state.origins),
         'undo': undo and {'update': undo.update,
                           'layout': _encode_layout(undo.layout)},
@@ -53,7 +56,8 @@ def decode(stored: str) -> State:
     return State(
         _decode_layout(data['layout']),
         {int(name): tuple(origin) for name, origin in data['origins'].items()},
-        undo and Undo(undo['update'], _decode_layout(undo['layout'])))
+        undo and Undo(undo['update'], _decode_layout(undo['layout'])),
+        data.get('adopted', False))
 
 
 def _encode_layout(layout: model.Layout) -> dict[str, Any]:
@@ -72,6 +76,7 @@ def _encode_layout(layout: model.Layout) -> dict[str, Any]:
         'customised': sorted(layout.customised),
         'last_zones': dict(layout.last_zones),
         'list_lengths': dict(layout.list_lengths),
+        'waiting': sorted(layout.waiting),
     }
 
 
@@ -82,11 +87,12 @@ def _decode_layout(data: Mapping[str, Any]) -> model.Layout:
             name, zone, zone_index, generation, name in temporary,
             model.Health.UNBUILT if name in unbuilt else model.Health.HEALTHY)
         for name, zone, zone_index, generation in data['members']}
-    # Format 1 lacks these two.
+    # Format 1 lacks these, and "waiting".
     last_zones = data.get('last_zones', {})
     list_lengths = data.get('list_lengths', {})
     return model.Layout(
         members, data['start_index'], frozenset(data['retired']),
         data['bound_ids'], data['count'], data['size'],
         frozenset(data['customised']),
-        {int(name): zone for name, zone in last_zones.items()}, list_lengths)
+        {int(name): zone for name, zone in last_zones.items()}, list_lengths,
+        frozenset(data.get('waiting', ())))

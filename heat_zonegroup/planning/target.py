@@ -78,9 +78,9 @@ def _numbered(members: Iterable[model.Member], kept: Iterable[model.Member],
     """Number each arrival within its zone.
 
     A number may stand for one of few addresses, so a leaver's is reused, and
-    the steps delete the leaver first. A broken member is rebuilt in the very
-    first step, so it cannot take such a number. A mover holds its old number
-    until its replacement is up.
+    the steps delete the leaver first. A broken member is rebuilt even before
+    that, so it cannot take such a number. A mover holds its old number until
+    its replacement is up.
     """
     members = sorted(members)
     broken = placement.number_within_zones(

@@ -6,10 +6,18 @@ import contextlib
 import functools
 from typing import Any, NamedTuple, Optional
 
+from heat.common import exception
 from heat.common.context import RequestContext
+import tenacity
 
 from ..internals import drafts, hooks, nested_template, records, type_change
 from ..planning import model, standing, state
+from . import surroundings
+
+# A step that ends between two of our queries deletes its old template.
+_afresh_if_outdated = tenacity.retry(
+    retry=tenacity.retry_if_exception_type(exception.NotFound),
+    stop=tenacity.stop_after_attempt(3), reraise=True)
 
 
 class Replacement(NamedTuple):
@@ -24,8 +32,6 @@ class LiveGroup(NamedTuple):
     stack_id: Optional[str] = None
     observed: model.Observed = model.Observed()
     undo: Optional[state.Undo] = None
-    # The template that each member was built from.
-    template_ids: Mapping[int, int] = model.EMPTY
     replacements: Sequence[Replacement] = ()
     # The members that failed while Heat applied the latest template.
     failures: Sequence[int] = ()
@@ -56,6 +62,7 @@ def behind_draft(group: hooks.GroupBase, zone_property: str) -> LiveGroup:
     return current
 
 
+@_afresh_if_outdated
 def _read(context: RequestContext, nested_id: Optional[str],
           resource_data: Mapping[str, str],
           last_properties: Optional[Mapping[str, Any]] = None,
@@ -65,11 +72,16 @@ def _read(context: RequestContext, nested_id: Optional[str],
     if not nested:
         return LiveGroup()
 
+    around: dict[int, surroundings.Surroundings] = {}
+
     @functools.cache
     def version(template_id: int) -> standing.Version:
-        raw = records.template(context, template_id)
-        return standing.Version(template_id, nested_template.definitions(raw),
-                                nested_template.stored_state(raw))
+        body, env, files = records.template(context, template_id)
+        stored = nested_template.stored_state(body)
+        around[template_id] = surroundings.Surroundings(
+            files, env, is_adopted=bool(stored and stored.adopted))
+        return standing.Version(template_id, nested_template.definitions(body),
+                                stored)
 
     latest = version(nested.raw_template_id)
     by_name = collections.defaultdict(list)
@@ -89,9 +101,14 @@ def _read(context: RequestContext, nested_id: Optional[str],
                 members={name: m.member for name, m in members.items()}),
             {name: m.definition for name, m in members.items()},
             frozenset(by_name.keys() - members.keys()),
-            last_properties or {}),
+            last_properties or {},
+            surroundings={name: around[m.version.id]
+                          for name, m in members.items()},
+            untidy=frozenset(
+                name for name, m in members.items() if not m.is_tidy or (
+                    m.is_outcome_hidden
+                    and not hooks.is_settled(resource_data)))),
         stored.undo,
-        {name: m.version.id for name, m in members.items()},
         [Replacement(name, newer.id,
                      version(newer.template_id).definitions[name])
          for name, m in members.items() for newer in m.replacements],
@@ -100,12 +117,13 @@ def _read(context: RequestContext, nested_id: Optional[str],
             for r in by_name[name])])
 
 
+@_afresh_if_outdated
 def describe(group: hooks.GroupBase) -> model.Layout:
     """Return the latest template's members, each in the zone where it runs."""
     nested = records.stack(group.context, group.resource_id)
     if not nested:
         return model.Layout()
-    raw = records.template(group.context, nested.raw_template_id)
+    raw = records.template(group.context, nested.raw_template_id).body
     stored = nested_template.stored_state(raw)
     if (stored is not None and nested.status == standing.COMPLETE
             and nested.action not in standing.HIDE_THE_LAST_OUTCOME):

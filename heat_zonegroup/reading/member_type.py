@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 import enum
 import json
-from typing import Any
+from typing import Any, Optional
 
 from heat.common import exception
 from heat.engine import constraints, properties, resource
@@ -67,7 +67,7 @@ class MemberType:
         if not {'zone_var', 'resource_def'} <= self._schemata.keys():
             return
         outer = plan.asked.spec
-        for member in plan.target.members.values():
+        for member in plan.changing():
             inner = plan.definition(member).get('properties', {})
             # An inner zone_var equal to ours has been replaced by the zone.
             if member.zone and inner.get('zone_var', self._schemata[
@@ -125,24 +125,27 @@ def _values_to_check(plan: plans.Plan) -> Iterator[tuple[str, str, Any]]:
     special = {zone: _not_shared(spec, zone)
                for zone in (None, *spec.overrides)}
 
-    for member in plan.target.members.values():
+    for member in plan.changing():
+        if member.name in plan.waiting:
+            continue
         for key, value in special.get(member.zone, special[None]).items():
             entry = value.entry(member, spec.start_index)
+            if spec.schema.holds_function(entry):
+                continue
             yield (key, f'the value for member {member.name} in {value.where}',
                    spec.substitute(entry, member))
 
     # A zone's own values are checked even before it has members.
     for zone in spec.overrides:
-        anyone = model.Member(spec.start_index, zone,
-                              spec.start_index)
         for key, value in special[zone].items():
-            if isinstance(value, values.SharedValue):
-                yield (key, value.where,
-                       spec.substitute(value.value, anyone))
+            if (isinstance(value, values.SharedValue)
+                    and not spec.has_variables(value.value)):
+                yield key, value.where, value.value
 
 
-def _not_shared(spec: definitions.MemberSpec, zone: Any,
+def _not_shared(spec: definitions.MemberSpec, zone: Optional[str],
                 ) -> dict[str, values.Value]:
-    overrides = spec.overrides.get(zone, ())
+    overrides = spec.overrides.get(zone or '', ())
     return {key: value for key, value in spec.values_in(zone).items()
-            if key in overrides or not isinstance(value, values.SharedValue)}
+            if key in overrides or not isinstance(value, values.SharedValue)
+            or spec.has_variables(value.value)}

@@ -39,7 +39,9 @@ def find(context: RequestContext, nested_id: str) -> list[Server]:
             {'resource_registry': json.loads(entries)}).registry
 
     def is_server(record: standing.Record) -> bool:
-        raw, env = templates[record.template_id]
+        if record.template_id not in templates:
+            return False
+        raw, env, _ = templates[record.template_id]
         snippet = (raw.get('resources') or raw.get('Resources') or {}).get(
             record.name, {})
         try:

@@ -12,9 +12,9 @@ from heat.engine import function, resource, stack
 from heat.engine.resources import stack_resource, volume_base
 from heat.engine.resources.openstack.nova import server
 
-from ..internals import drafts, hooks
+from ..internals import hooks
 from ..planning import model, plans
-from . import live
+from . import surroundings
 
 _Path = tuple[str, ...]
 _ZONE_KEYS = 'availability_zone', 'AvailabilityZone'
@@ -30,16 +30,15 @@ class _Part(NamedTuple):
     loses_data: bool
 
 
-def check_moves(group: hooks.GroupBase, plan: plans.Plan,
-                current: live.LiveGroup) -> None:
+def check_moves(group: hooks.GroupBase, plan: plans.Plan) -> None:
     """Refuse a move that would delete a volume, unless that is allowed."""
     if plan.asked.discard_volumes:
         return
     for name in plan.moves_with_data():
-        old = drafts.parse_as_built(
-            group, {name: plan.observed.definitions[name]},
-            current.template_ids[name])
-        new = drafts.parse(group, {name: plan.redefined[name]})
+        old = surroundings.draft(group, plan.observed.surroundings_of(name),
+                                 {name: plan.observed.definitions[name]})
+        new = surroundings.draft(group, plan.surroundings_of(name),
+                                 {name: plan.redefined[name]})
         if lost := _first_lost(old, new):
             raise model.PlanError(
                 f'Moving member {name} ({plan.causes[name].value}) would '

@@ -21,7 +21,7 @@ HEAT = pathlib.Path(stack.__file__).parents[1]
 PRIVATE_ATTRIBUTES = {
     '_nested': 'engine/resources/stack_resource.py',
     '_outputs': 'engine/resources/stack_resource.py',
-    '_rpc_client': 'engine/resource.py',
+    '_resources': 'engine/stack.py',
     '_stored_properties_data': 'engine/resource.py',
     '_lock': 'engine/service.py',
 }

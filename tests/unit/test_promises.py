@@ -7,7 +7,7 @@ import hypothesis
 from hypothesis import strategies as st
 import testtools
 
-from heat_zonegroup.planning import model, state
+from heat_zonegroup.planning import model, stages, state
 from tests.unit.group import Group, moved, replan, steps_taken
 from tests.unit.histories import (
     DAY_TWO,
@@ -264,7 +264,7 @@ class RolloutTest(testtools.TestCase):
             floor = min(policy.min_in_service, len(before), len(target))
             serving = {name for name, m in before.items() if m.healthy}
             steps = plan.steps(policy)
-            for step, stage in zip(steps, plan.stages(steps)):
+            for step, stage in zip(steps, stages.of(plan, steps)):
                 touched = {m.name for m in step.members}
                 lost = serving & {*touched, *step.removed}
                 if lost:

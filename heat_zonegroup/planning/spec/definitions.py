@@ -150,6 +150,9 @@ class MemberSpec:
             isinstance(value, values.ListValue) and value.by_zone_index
             for value in self.values_in(zone).values())
 
+    def has_variables(self, value: Any) -> bool:
+        return any(map(self._variables.search, _strings(value)))
+
     def _mentions(self, value: Any, variable: str) -> bool:
         return any(variable in self._variables.findall(string)
                    for string in _strings(value))

@@ -31,6 +31,9 @@ class Request(NamedTuple):
     discard_volumes: bool
     # The members that the rest of the template refers to by name.
     read_by_name: frozenset[int] = frozenset()
+    surroundings: model.Surroundings = model.NO_SURROUNDINGS
+    # Whether Heat is to compare every member with reality, as in --converge.
+    visit_all: bool = False
 
     @property
     def evacuates(self) -> bool:

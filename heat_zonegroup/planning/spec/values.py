@@ -21,6 +21,13 @@ class MemberSchema(NamedTuple):
     # During validation, the properties whose values are only stand-ins.
     unknown: frozenset[str] = frozenset()
 
+    def holds_function(self, value: Any) -> bool:
+        """Return whether the nested stack has yet to work out a value."""
+        if not self.is_collection(value):
+            return isinstance(value, Mapping)
+        return any(map(self.holds_function, (
+            value.values() if isinstance(value, Mapping) else value)))
+
     def is_collection(self, value: Any) -> bool:
         """Return whether a value is a list or map, and no function call."""
         if isinstance(value, Mapping):

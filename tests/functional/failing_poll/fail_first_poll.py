@@ -1,19 +1,18 @@
-"""A plugin that fails the first poll for members that started early."""
+"""A plugin that fails the first poll for the members that have started."""
 
-import sys
-
-from heat.engine import sync_point
 from oslo_db import exception
+
+from .heat_zonegroup.internals import records
 
 
 def resource_mapping():
-    get = sync_point.get
+    progress = records.progress
 
-    def fail_once(*arguments):
-        if not sys._getframe(1).f_globals['__name__'].endswith('.pace'):
-            return get(*arguments)
-        sync_point.get = get
+    def fail_once(context, stack_id, names=None):
+        if names is None:
+            return progress(context, stack_id)
+        records.progress = progress
         raise exception.DBConnectionError('injected fault')
 
-    sync_point.get = fail_once
+    records.progress = fail_once
     return {}
