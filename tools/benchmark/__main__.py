@@ -1,55 +1,55 @@
 """Print the benchmark's tables as Markdown."""
 
 import argparse
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterator
 
-from tools.benchmark import groups, planning, runner, timings, zone_edits
+from tools.benchmark import planning, report, runner, timings, zone_edits
 
-_TABLES = (*timings.SCENARIOS, 'edits', 'planner')
-
-
-def _print_table(heading: Sequence[str], rows: Iterable[Sequence[str]],
-                 ) -> None:
-    print(f'\n| {" | ".join(heading)} |\n{"|---" * len(heading)}|')
-    for row in rows:
-        print(f'| {" | ".join(row)} |', flush=True)
+_OTHER_TABLES = ('edits', 'planner')
 
 
-def _cells(row: runner.Row) -> list[str]:
-    label, measures = row
-    stock, zoned = measures[groups.STOCK], measures[groups.ZONED]
-    seconds = [f'{measures[name].seconds:.3g} s' if name in measures else ''
-               for name in groups.CONTENDERS]
-    return [label, *seconds,
-            f'{stock.seconds / zoned.seconds:.2f}x',
-            f'{zoned.cpu_seconds / stock.cpu_seconds:.2f}',
-            f'{zoned.peak_mib / stock.peak_mib:.2f}']
+def _names() -> list[str]:
+    series = list(timings.series(100))
+    return [*dict.fromkeys(s.part for s in series), *_OTHER_TABLES,
+            *(f'{s.part}:{work.name}' for s in series for work in s.targets)]
+
+
+def _select(size: int, names: Collection[str]) -> Iterator[timings.Series]:
+    for series in timings.series(size):
+        targets = {work: target for work, target in series.targets.items()
+                   if series.part in names
+                   or f'{series.part}:{work.name}' in names}
+        if targets:
+            yield series._replace(targets=targets)
 
 
 def main() -> None:
+    known = _names()
     parser = argparse.ArgumentParser(prog='benchmark', description=__doc__)
-    parser.add_argument('--quick', action='store_true',
-                        help='use groups of 8 members instead of 100')
-    parser.add_argument('tables', nargs='*', metavar='PART',
-                        help=f'run only these: {", ".join(_TABLES)}')
+    parser.add_argument('--size', type=int, default=100,
+                        help='members in a group (default: %(default)s); '
+                             '"large" has ten times as many')
+    parser.add_argument('--zoned-only', action='store_true',
+                        help='do not time the stock group')
+    parser.add_argument('names', nargs='*', metavar='PART[:ROW]',
+                        help=f'run only these: {", ".join(known)}')
     args = parser.parse_args()
-    chosen = args.tables or _TABLES
-    if unknown := set(chosen).difference(_TABLES):
-        parser.error(f'no such part: {", ".join(unknown)}')
+    names = args.names or known
+    if unknown := set(names).difference(known):
+        parser.error(f'no such part or row: {", ".join(sorted(unknown))}')
+    if args.size < 4:
+        parser.error('--size must be at least 4')
 
-    if scenarios := [s for name, s in timings.SCENARIOS.items()
-                     if name in chosen]:
-        _print_table(
-            ['Work', 'Stock', 'Zoned', 'Workaround', 'Speed-up',
-             'CPU, zoned/stock', 'Memory, zoned/stock'],
-            (_cells(row) for scenario in scenarios
-             for row in scenario(8 if args.quick else 100)))
-    if 'edits' in chosen:
-        _print_table(['Servers destroyed (spread after)', *zone_edits.COLUMNS],
-                     zone_edits.rows())
-    if 'planner' in chosen:
-        _print_table(['Planning', *(f'{n:,} members' for n in planning.SIZES)],
-                     planning.rows())
+    if chosen := list(_select(args.size, names)):
+        report.print_timings(runner.rows(chosen, args.zoned_only))
+    if 'edits' in names:
+        report.print_table(
+            ['Servers destroyed (spread after)', *zone_edits.COLUMNS],
+            zone_edits.rows())
+    if 'planner' in names:
+        report.print_table(
+            ['Planning', *(f'{n:,} members' for n in planning.SIZES)],
+            planning.rows())
 
 
 if __name__ == '__main__':

@@ -8,9 +8,10 @@ import re
 import sys
 
 _ROW = re.compile(
-    r'^\| (\d+ \w+: (?:add one|roll .+?)) \| ([\d.]+) s \| ([\d.]+) s \|',
+    r'^\| (\d+ \w+: (?:create|add one|roll [^|]+|delete)) '
+    r'\| ([\d.]+) s \| ([\d.]+) s \|',
     re.MULTILINE)
-_LABEL_WIDTH, _BAR_WIDTH, _ROW_HEIGHT = 230, 400, 44
+_LABEL_WIDTH, _BAR_WIDTH, _ROW_HEIGHT = 290, 360, 44
 _STOCK_COLOUR, _ZONED_COLOUR = '#9aa0a6', '#1a73e8'
 
 
@@ -27,14 +28,14 @@ def draw(markdown: str) -> str:
                 (top, stock, _STOCK_COLOUR, 'stock'),
                 (top + 17, zoned, _ZONED_COLOUR,
                  f'zoned, {stock / zoned:.1f}x')):
-            width = _BAR_WIDTH * seconds / longest
+            width = max(_BAR_WIDTH * seconds / longest, 1)
             parts.append(
                 f'<rect x="{_LABEL_WIDTH}" y="{y}" width="{width:.0f}" '
                 f'height="15" fill="{colour}"/>'
                 f'<text x="{_LABEL_WIDTH + width + 6:.0f}" y="{y + 12}">'
                 f'{seconds:g} s {note}</text>')
     return '\n'.join([
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="730" '
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="760" '
         f'height="{12 + len(rows) * _ROW_HEIGHT}" font-family="sans-serif" '
         'font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>', *parts, '</svg>'])

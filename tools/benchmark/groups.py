@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Optional
 
 from tools import stacks
 
-CONTENDERS = STOCK, ZONED, WORKAROUND = ('stock', 'zoned', 'workaround')
+STOCK, ZONED, WORKAROUND = ('stock', 'zoned', 'workaround')
 
 
 class Group(NamedTuple):
@@ -16,9 +16,7 @@ class Group(NamedTuple):
     user_data: str = 'first'
     batch_size: Optional[int] = None
     boot_seconds: int = 0
-    # Changing either of these changes what every template member is.
     file_revision: int = 0
-    environment_revision: int = 0
     removed: Sequence[int] = ()
     rebalance: str = 'none'
     scalable: bool = False
@@ -39,9 +37,7 @@ class Group(NamedTuple):
                 'resources': resources,
                 'outputs': {
                     'ids': {'value': {'get_attr': ['group', 'refs']}}}},
-            'files': {'member.yaml': json.dumps(self._member(contender))},
-            'environment': {'parameter_defaults': {
-                'revision': self.environment_revision}}}
+            'files': {'member.yaml': json.dumps(self._member(contender))}}
 
     def _group(self, contender: str) -> dict[str, Any]:
         member = self._server('web%index%', self.user_data)
@@ -51,6 +47,9 @@ class Group(NamedTuple):
             if contender != ZONED:
                 member['properties']['zones'] = list(self.zones)
         if self.scalable and contender != ZONED:
+            if self.template_members:
+                # An AutoScalingGroup's members have no index.
+                member['properties']['index'] = 0
             return {'type': 'OS::Heat::AutoScalingGroup', 'properties': {
                 'desired_capacity': self.size, 'min_size': 0,
                 'max_size': 2 * self.size, 'resource': member}}
@@ -79,14 +78,12 @@ class Group(NamedTuple):
     def _member(self, contender: str) -> dict[str, Any]:
         """Return a member template; a stock group's looks up its own zone."""
         parameters = {'index': {'type': 'number'},
-                      'user_data': {'type': 'string'},
-                      'revision': {'type': 'number'}}
+                      'user_data': {'type': 'string'}}
         server = self._server(
             {'str_replace': {'template': 'webN',
                              'params': {'N': {'get_param': 'index'}}}},
             {'get_param': 'user_data'})
-        server['properties']['metadata'].update(
-            file=self.file_revision, environment={'get_param': 'revision'})
+        server['properties']['metadata']['file'] = self.file_revision
         zone: dict[str, Any] = {'get_param': 'availability_zone'}
         if contender == ZONED:
             parameters['availability_zone'] = {'type': 'string'}

@@ -1,123 +1,84 @@
-"""Time one piece of work on every contender's own engine."""
+"""Schedule the timed work so that no measurement slows another.
 
-from collections.abc import Callable, Iterator, Sequence
+The stock group mostly sleeps, so its long work comes first, on several
+engines at once. Everything else needs the processor, and runs alone.
+"""
+
+from collections.abc import Iterator, Sequence
 from concurrent import futures
 import contextlib
 import statistics
-import time
-from typing import Any, NamedTuple
+from typing import NamedTuple, Optional
 
-import psutil
+from tools.benchmark import contender, groups, report, timings
 
-from tools import stacks
-from tools.benchmark import groups
-from tools.sandbox import process
-
-TIMEOUT_SECONDS = 3600
-REPEATS = 21
+_STOCK_ENGINES = 4
 
 
-class Measure(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    peak_mib: float
+class _Stock(NamedTuple):
+    figures: dict[timings.Work, report.Measure]
+    # Left running if it has work to do in turns.
+    engine: Optional[contender.Contender] = None
 
 
-Row = tuple[str, dict[str, Measure]]
+def rows(chosen: Sequence[timings.Series], zoned_only: bool,
+         ) -> Iterator[report.Row]:
+    with contextlib.ExitStack() as engines:
+        stock = [_Stock({}) for _ in chosen]
+        if not zoned_only:
+            with futures.ThreadPoolExecutor(_STOCK_ENGINES) as pool:
+                stock = list(pool.map(lambda s: _run_stock(s, engines),
+                                      chosen))
+        for series, its_stock in zip(chosen, stock):
+            yield from _run_zoned(series, its_stock)
 
 
-class Contender:
-    """One engine with Heat's sleeps intact, and one stack on it."""
-
-    stack: stacks.Stack
-
-    def __init__(self, name: str, sandbox: process.Sandbox) -> None:
-        self.name = name
-        self.heat = sandbox.client()
-        self._engine = psutil.Process(sandbox.pid)
-
-    def measure(self, work: Callable[['Contender'], Any]) -> Measure:
-        cpu, started = self._cpu_seconds(), time.perf_counter()
-        work(self)
-        return Measure(time.perf_counter() - started,
-                       self._cpu_seconds() - cpu, self._peak_mib())
-
-    def _cpu_seconds(self) -> float:
-        return float(sum(self._engine.cpu_times()[:2]))
-
-    def _peak_mib(self) -> float:
-        with open(f'/proc/{self._engine.pid}/status') as status:
-            return next(int(line.split()[1]) / 1024 for line in status
-                        if line.startswith('VmHWM'))
+def _run_stock(series: timings.Series, engines: contextlib.ExitStack,
+               ) -> _Stock:
+    if not series.runs_stock:
+        return _Stock(dict.fromkeys(series.targets, report.Measure(
+            series.group.size, is_lower_bound=True)))
+    long_work = dict.fromkeys(work.baseline or work for work in _steps(series)
+                              if not work.turns)
+    with contextlib.ExitStack() as own:
+        stock = own.enter_context(
+            contender.started(groups.STOCK, series.group))
+        figures = {work: _once(work, stock) for work in long_work}
+        if not any(work.turns for work in series.targets):
+            return _Stock(figures)
+        engines.push(own.pop_all())
+        return _Stock(figures, stock)
 
 
-class Race:
-    """A group on each contender, taken through the same changes."""
-
-    def __init__(self, title: str, contenders: Sequence[Contender],
-                 group: groups.Group) -> None:
-        self._title = title
-        self._contenders = contenders
-        self._group = group
-
-    def _together(self, label: str, work: Callable[[Contender], Any]) -> Row:
-        """Run work that mostly waits on all the engines at once."""
-        with futures.ThreadPoolExecutor(len(self._contenders)) as pool:
-            running = {c.name: pool.submit(c.measure, work)
-                       for c in self._contenders}
-        return (f'{self._title}: {label}',
-                {name: done.result() for name, done in running.items()})
-
-    def _in_turn(self, label: str, work: Callable[[Contender], Any]) -> Row:
-        """Take the median of short work, alternating between the engines."""
-        samples = [[c.measure(work) for c in self._contenders]
-                   for _ in range(REPEATS)]
-        return f'{self._title}: {label}', {
-            c.name: Measure(statistics.median(m.seconds for m in own),
-                            statistics.mean(m.cpu_seconds for m in own),
-                            own[-1].peak_mib)
-            for c, own in zip(self._contenders, zip(*samples))}
-
-    def create(self) -> Row:
-        def work(c: Contender) -> None:
-            c.stack = stacks.Stack.create(c.heat, timeout=TIMEOUT_SECONDS,
-                                          **self._group.request(c.name))
-        return self._together('create', work)
-
-    def update(self, label: str, converge: bool = False,
-               **changes: Any) -> Row:
-        self._group = self._group._replace(**changes)
-        return self._together(label, lambda c: c.stack.update(
-            converge=converge, **self._group.request(c.name)))
-
-    def signal(self) -> Row:
-        def work(c: Contender) -> None:
-            nested = c.stack.nested('group')
-            c.stack.signal('grow')
-            nested.wait_for_action('UPDATE')
-        return self._together('signal one more', work)
-
-    def delete(self) -> Row:
-        return self._together('delete', lambda c: c.stack.delete())
-
-    def queries(self) -> Iterator[Row]:
-        grown = self._group._replace(size=self._group.size + 1)
-        # The stock group cannot dry-run an added template member.
-        shrunk = self._group._replace(size=self._group.size - 1)
-        yield self._in_turn('validate', lambda c: c.heat.stacks.validate(
-            **grown.request(c.name)))
-        yield self._in_turn('dry run', lambda c: c.stack.dry_run(
-            **shrunk.request(c.name)))
-        yield self._in_turn('outputs', lambda c: c.stack.outputs())
+def _run_zoned(series: timings.Series, stock: _Stock) -> Iterator[report.Row]:
+    with contender.started(groups.ZONED, series.group) as zoned:
+        for work in _steps(series):
+            theirs = stock.figures.get(work.baseline or work)
+            if not work.turns:
+                ours = _once(work, zoned)
+            elif stock.engine:
+                theirs, ours = _in_turns(work, stock.engine, zoned)
+            else:
+                ours, = _in_turns(work, zoned)
+            if work in series.targets:
+                yield report.Row(f'{series.title}: {work.label}',
+                                 series.targets[work], theirs, ours)
 
 
-@contextlib.contextmanager
-def race(title: str, group: groups.Group,
-         names: Sequence[str] = groups.CONTENDERS) -> Iterator[Race]:
-    options = {'DEFAULT': {'max_resources_per_stack': -1,
-                           'rpc_response_timeout': TIMEOUT_SECONDS}}
-    with contextlib.ExitStack() as sandboxes:
-        yield Race(title, [
-            Contender(name, sandboxes.enter_context(
-                process.Sandbox(time_scale=1, options=options)))
-            for name in names], group)
+def _steps(series: timings.Series) -> list[timings.Work]:
+    return list(dict.fromkeys([timings.CREATE, *series.targets]))
+
+
+def _once(work: timings.Work, engine: contender.Contender) -> report.Measure:
+    measure = engine.measure(work.run)
+    engine.confirm_size()
+    return measure
+
+
+def _in_turns(work: timings.Work, *engines: contender.Contender,
+              ) -> list[report.Measure]:
+    samples = [[engine.measure(work.run) for engine in engines]
+               for _ in range(work.turns)]
+    return [report.Measure(statistics.median(m.seconds for m in own),
+                           statistics.mean(m.cpu_seconds for m in own),
+                           own[-1].peak_mib) for own in zip(*samples)]
