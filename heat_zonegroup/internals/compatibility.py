@@ -5,7 +5,6 @@ check that the table covers every private name that the package uses.
 """
 
 import functools
-import importlib
 import inspect
 from typing import Any, Optional
 
@@ -87,9 +86,12 @@ def missing() -> list[str]:
 
 def _has(name: str, arguments: Optional[str]) -> bool:
     module, _, path = name.partition(':')
+    package, _, last = module.rpartition('.')
     try:
-        found: Any = functools.reduce(getattr, path.split('.'),
-                                      importlib.import_module(module))
+        # As "from package import module" does. Heat's own resource modules are
+        # not in sys.modules either, so any other way would duplicate them.
+        found: Any = functools.reduce(getattr, [last, *path.split('.')],
+                                      __import__(package, fromlist=[last]))
     except (ImportError, AttributeError):
         return False
     if arguments is None:

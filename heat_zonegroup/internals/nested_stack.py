@@ -49,19 +49,19 @@ class Step(NamedTuple):
 class _Poll:
     """Pauses that lengthen, up to the second of Heat's scheduler."""
 
-    _SHORTEST = 0.03
-    _SHARE_OF_WAIT = 0.1
-    _LONGEST = 0.5
+    SHORTEST = 0.03
+    SHARE_OF_WAIT = 0.1
+    LONGEST = 0.5
 
     def __init__(self) -> None:
         self._began = time.monotonic()
 
     def pause(self) -> Task:
-        seconds = (time.monotonic() - self._began) * self._SHARE_OF_WAIT
-        if seconds > self._LONGEST:
+        seconds = (time.monotonic() - self._began) * self.SHARE_OF_WAIT
+        if seconds > self.LONGEST:
             yield
         else:
-            time.sleep(max(seconds, self._SHORTEST))
+            time.sleep(max(seconds, self.SHORTEST))
 
 
 @contextlib.contextmanager

@@ -86,7 +86,9 @@ class LatePreemptTest(base.SandboxTest):
         """Return whether the loser of the template's lock would cancel it."""
         with start('late_preempt', mode, self.sandbox.directory / 'heat.conf',
                    self.stack.id, 'inner') as program:
-            return program.communicate()[0] == 'cancelled\n'
+            printed, _ = program.communicate()
+        self.assertEqual(0, program.returncode, printed)
+        return 'cancelled' in printed
 
     def test_only_an_earlier_update_is_cancelled(self):
         gated = base.inside_a_template(group(1), base.failing_after([]))

@@ -212,8 +212,9 @@ class FailureTest(RolloutTest):
         self.assertPlaced('0:az1 1:az2')
 
     def test_member_whose_removal_never_ran_is_still_a_member(self):
-        # Heat must delete slowly enough for the cancel to catch it.
-        self.use(self.enterContext(process.Sandbox(time_scale=1)))
+        # The members must go slowly enough for the cancel to catch it.
+        self.use(self.enterContext(process.Sandbox(
+            options={'zoned_group': {'fast_updates': False}})))
         self.create(group(5, ['az1']))
         self.update(group(0, ['az1']), expect=None)
         stacks.wait_until(self.destroyed)

@@ -21,7 +21,7 @@ SETTINGS = st.dictionaries(ZONE, st.fixed_dictionaries({}, optional={
     'count': st.integers(0, 3),
     'properties': st.just({'ip': ['x', 'y']})}), max_size=3)
 POLICIES = st.builds(Policy, st.integers(1, 4), st.integers(0, 12),
-                     st.just(0), st.booleans())
+                     st.just(0), st.booleans(), st.none() | st.integers(1, 3))
 
 RESIZES = {
     'count': st.integers(0, 12),
