@@ -36,7 +36,7 @@ class ZonedResourceGroup(hooks.GroupBase):
     makes web1-az1, web2-az2, web3-az3 and web4-az1, with alternating
     flavors. Every property, attribute and update policy of
     OS::Heat::ResourceGroup applies, and rolling_update also takes
-    zone_by_zone.
+    zone_by_zone, max_updated and held_members.
     """
 
     support_status = support.SupportStatus()

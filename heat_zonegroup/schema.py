@@ -195,5 +195,14 @@ UPDATE_POLICY = {
             _Schema.BOOLEAN,
             'Finish one zone before the next, with no batch spanning two.',
             default=False),
+        'max_updated': _Schema(
+            _Schema.STRING,
+            'Stop once this many members have the current revision: their '
+            'definition, with the files and environment that it reaches. The '
+            'rest wait until the number rises. "all" or -1 is no limit.'),
+        'held_members': _Schema(
+            _Schema.LIST,
+            'Names of members that keep their revision while they are listed.',
+            allow_conversion=True),
     }),
 }

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 import contextlib
 import enum
-from typing import NamedTuple, Optional
+from typing import Any, NamedTuple, Optional
 
 from heat.common import exception
 from heat.engine import function
@@ -11,7 +11,7 @@ from heat.engine import function
 from .. import config
 from ..internals import hooks
 from ..planning import change, model, plans, removals, rollout
-from ..planning.spec import request
+from ..planning.spec import limits, request
 from ..reading import (
     identities,
     live,
@@ -71,9 +71,11 @@ class Checks:
             given.values, self._type.summary(given.unknown_in_members),
             self._nova.availability if discovers else model.EMPTY,
             {m.zone for m in current.layout.members.values() if m.zone},
-        )._replace(read_by_name=properties.members_read_by_name(group),
-                   surroundings=surroundings.requested(group),
-                   visit_all=group.converge or config.observe_on_update())
+        )._replace(
+            read_by_name=properties.members_read_by_name(group),
+            surroundings=surroundings.requested(group),
+            visit_all=group.converge or config.observe_on_update(),
+            spread_limits=limits.parse(self._settings('rolling_update')))
         _check_size('The size that the zones give', self.asked.stated_size())
 
     def run(self, current: live.LiveGroup, decide: Decide = change.decide,
@@ -88,7 +90,8 @@ class Checks:
             # Every member seems to change, so neither of the rest can tell.
             return Checked(plan, rollout.AT_ONCE, [])
         volumes.check_moves(self._group, plan)
-        policy = self._policy(plan)
+        policy = plan.policy(self._policy('rolling_update'),
+                             self._policy('batch_create'))
         return Checked(plan, policy, plan.steps(policy))
 
     def _decide(self, current: live.LiveGroup, decide: Decide,
@@ -107,16 +110,19 @@ class Checks:
             self._nova.check_servers(plan)
         return plan
 
-    def _policy(self, plan: plans.Plan) -> rollout.Policy:
-        """Return the part of the update_policy that applies to a plan."""
+    def _policy(self, key: str) -> Optional[rollout.Policy]:
+        settings = self._settings(key)
+        return settings and rollout.Policy(**{
+            field: settings[field]
+            for field in settings.keys() & rollout.Policy._fields})
+
+    def _settings(self, key: str) -> Any:
+        """Return one update policy, unless it is absent or not yet known."""
         update_policy = self._group.update_policy
         if self._depth is not Depth.OPERATION and any(
                 function.dependencies(update_policy.data)):
-            return rollout.AT_ONCE
-        rolling_update, batch_create = (
-            update_policy[key] and rollout.Policy(**update_policy[key])
-            for key in ('rolling_update', 'batch_create'))
-        return plan.policy(rolling_update, batch_create)
+            return None
+        return update_policy[key] or None
 
 
 def check_sizes(given: properties.Given) -> None:

@@ -1,12 +1,13 @@
 """Show in a dry run what an update would do to the members."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, Optional
 
 from heat.engine import node_data, stack, stk_defn, update
 
-from ..internals import drafts, hooks
-from ..planning import model
-from ..reading import live, properties
+from ..internals import drafts, dry_run, hooks
+from ..planning import model, plans, report
+from ..reading import live, properties, surroundings
 from . import checks
 
 
@@ -15,50 +16,86 @@ def members(group: hooks.GroupBase) -> list[Any]:
     _use_live_ids(group)
     given = properties.at_validation(group, strict=True)
     current = live.behind_draft(group, given.zone_property)
-    planned = _planned(group, given, current)
-    if not drafts.is_of_an_update(group.stack):
-        return drafts.preview(group, planned, lambda name: True)
+    checked = _checked(group, given, current)
+    observed = current.observed
+    if checked is None:
+        # The plan is not known, so the members show as they are.
+        reasons = {}
+        draft = surroundings.draft(group, surroundings.requested(group),
+                                   observed.definitions, observed.surroundings)
+    else:
+        plan = checked.plan
+        reasons = report.reasons(plan, checked.steps)
+        draft = surroundings.draft(
+            group, plan.asked.surroundings, _definitions(plan, given),
+            {name: observed.surroundings[name] for name in plan.waiting})
 
-    def updates_in_place(name: int) -> bool:
-        before = current.layout.members.get(name)
-        return (before is not None
-                and before.health is not model.Health.UNHEALTHY
-                and current.observed.definitions[name]['type']
-                == planned[name]['type'])
+    is_update = drafts.is_of_an_update(group.stack)
+    # The dry run of an update fails on a previewed stack that stands for no
+    # live one.
+    if (not is_update or current.stack_id is not None
+            or group.stack.parent_resource is None):
+        group.show_in_preview(draft)
+    if not is_update:
+        previews: list[Any] = draft.preview_resources()
+        return previews
+    if checked is not None:
+        _explain(draft, checked.plan, reasons)
+    if current.stack_id is not None:
+        dry_run.note(group.context, current.stack_id, {
+            str(name): dry_run.Verdict(reason)
+            for name, reason in reasons.items()})
+    return list(draft.values())
 
-    previews = drafts.preview(group, planned, updates_in_place)
-    if current.stack_id is None and group.stack.parent_resource is not None:
-        group.forget_members()
-    return previews
+
+def _explain(draft: stack.Stack, plan: plans.Plan, reasons: Mapping[int, str],
+             ) -> None:
+    """Give each member its reason, and look inside those updated in place."""
+    for name in plan.target.members:
+        member: Any = draft[str(name)]
+        before = plan.current.members.get(name)
+        if name in plan.waiting and name not in reasons:
+            member.status_reason = 'keep its older revision'
+        elif name in reasons:
+            member.status_reason = reasons[name]
+            if (before is not None and name not in plan.waiting
+                    and before.health is not model.Health.UNHEALTHY
+                    and type(member) is surroundings.of(
+                        plan.observed.surroundings[name]).class_of(
+                            plan.observed.definitions[name]['type'])):
+                member.preview()
 
 
-def _planned(group: hooks.GroupBase, given: properties.Given,
-             current: live.LiveGroup) -> model.Definitions:
-    """Return the members after the update, or as they are if it is unknown."""
+def _checked(group: hooks.GroupBase, given: properties.Given,
+             current: live.LiveGroup) -> Optional[checks.Checked]:
+    """Return the plan, unless it depends on what a dry run cannot know."""
     if not given.member_type:
-        return current.observed.definitions
+        return None
     try:
         # Attributes are null in a dry run. Only for a group that has nothing
         # to lose may defaults stand in for them.
         values = (given if current.stack_id is None
                   else properties.at_run_time(group)).values
-        plan = checks.Checks(
-            group, properties.Given(values), current, checks.Depth.DRY_RUN,
-        ).run(current).plan
+        return checks.Checks(group, properties.Given(values), current,
+                             checks.Depth.DRY_RUN).run(current)
     except model.PlanError:
         # A parent passes the values that it does not know yet as blanks.
         doubt = properties.at_validation(
             group, strict=group.stack.parent_resource is None)
         if doubt.unknown or doubt.unknown_in_members:
-            return current.observed.definitions
+            return None
         raise
 
+
+def _definitions(plan: plans.Plan, given: properties.Given,
+                 ) -> model.Definitions:
     result = {}
     for name, member in plan.target.members.items():
         result[name] = definition = plan.definition(member)
         # A null from get_attr must reach a required property as a stand-in.
-        if awaited := given.unknown_in_members.intersection(
-                plan.asked.spec.values_in(member.zone)):
+        if name not in plan.waiting and (
+                awaited := given.unknown_in_members.intersection(
+                    plan.asked.spec.values_in(member.zone))):
             result[name] = {**definition, 'properties': {
                 **dict.fromkeys(awaited), **definition.get('properties', {})}}
     return result

@@ -15,7 +15,8 @@ from . import checks
 _HARMLESS_IF_UNKNOWN = frozenset({
     'count', 'removal_policies', 'removal_policies_mode', 'protected_members',
     'scale_down_order', 'rebalance', 'zone_failover', 'min_zones', 'min_size',
-    'max_size', 'discard_volumes_on_move'})
+    'max_size', 'discard_volumes_on_move', 'rolling_update.max_updated',
+    'rolling_update.held_members'})
 
 
 def validate(group: hooks.GroupBase) -> Optional[plans.Plan]:

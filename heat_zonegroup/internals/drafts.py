@@ -3,14 +3,12 @@
 A draft has no ID, so finding the live stack that it stands for takes care.
 """
 
-from collections.abc import Callable
-from typing import Any, Optional
+from typing import Optional
 
 from heat.engine import stack, template
 from heat.objects import resource as db
 
-from ..planning import model
-from . import hooks, nested_template, records
+from . import hooks, records
 
 
 def parse(group: hooks.GroupBase, members: template.Template) -> stack.Stack:
@@ -25,21 +23,6 @@ def parse(group: hooks.GroupBase, members: template.Template) -> stack.Stack:
         stack_user_project_id=group.stack.stack_user_project_id)
     draft.set_parent_stack(group.stack)
     return draft
-
-
-def preview(group: hooks.GroupBase, definitions: model.Definitions,
-            is_live: Callable[[int], bool]) -> list[Any]:
-    """Attach a draft of the members to a group, and preview it."""
-    group._nested = draft = group._parse_nested_stack(
-        f'{group.stack.name}-{group.name}',
-        group.with_outputs(nested_template.build(definitions)), {})
-    previews: list[Any] = draft.preview_resources()
-    # The dry run of an update fails on a previewed stack that stands for no
-    # live one.
-    for name, member in draft.items():
-        if member.has_nested() and not is_live(int(name)):
-            member._nested = None
-    return previews
 
 
 def is_of_an_update(draft: stack.Stack) -> bool:

@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 import math
 from typing import Any, Optional
 
-from heat.engine import output, resource, template
+from heat.engine import output, resource, stack, template
 from heat.engine.resources.openstack.heat import resource_group
 
 from .. import schema
 from ..planning import model
+from . import dry_run
 
 _SETTLED_KEY = 'settled_template_id'
 _CHECK_BEGUN_KEY = 'check_begun'
@@ -59,6 +60,9 @@ class GroupBase(resource_group.ResourceGroup):
         """Return whether an action is over; raise if it has failed."""
         return bool(self._check_status_complete(action))
 
+    def show_in_preview(self, draft: stack.Stack) -> None:
+        self._nested = draft
+
     def with_outputs(self, members: template.Template) -> template.Template:
         """Add the outputs from which the group's attributes are read."""
         self._add_output_defns_to_template(members,
@@ -94,6 +98,12 @@ class GroupBase(resource_group.ResourceGroup):
         except resource.UpdateReplace:
             self.check_replaceable(after_props)
             raise
+
+    def nested(self) -> Optional[stack.Stack]:
+        found = super().nested()
+        if found is not None and self.resource_id is not None:
+            dry_run.apply(found)
+        return found
 
     def child_template_files(self, child_env: Any) -> Any:
         # The stock group mixes in the files of its previous template.

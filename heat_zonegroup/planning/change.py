@@ -11,10 +11,11 @@ def decide(asked: request.Request, observed: model.Observed) -> plans.Plan:
     observed = observed._replace(
         layout=_with_listed_zones(observed.layout, asked))
     chosen = target.choose(observed, asked)
-    result = _assemble(asked, observed, chosen,
-                       revisions.compare(chosen.layout, observed, asked))
-    guards.check(result)
-    return result
+    revised = revisions.compare(chosen.layout, observed, asked)
+    # Judged in full, as the members that wait will get the same in the end.
+    guards.check(_assemble(asked, observed, chosen, revised))
+    return _assemble(asked, observed, chosen, revisions.within_limits(
+        revised, chosen.layout, observed, asked))
 
 
 def roll_back(asked: request.Request, observed: model.Observed,
@@ -32,7 +33,9 @@ def roll_back(asked: request.Request, observed: model.Observed,
         name: member if name in current.members
         else member._replace(health=model.Health.UNBUILT)
         for name, member in restored.members.items()})
-    revised = revisions.compare(restored, observed, asked)
+    # Only those that were waiting before may be left on another revision.
+    revised = revisions.hold_back(revisions.compare(restored, observed, asked),
+                                  before.waiting, restored, observed, asked)
     undone = {*revised.redefined, *(
         name for name, member in current.members.items()
         if name not in restored.members
@@ -47,10 +50,10 @@ def resize(asked: request.Request, observed: model.Observed, size: int,
            ) -> plans.Plan:
     """Return the plan that a scaling signal makes: no survivor's."""
     current = observed.layout
+    asked = asked._replace(rebalance=request.STAY)
     chosen = target.choose(
         observed._replace(layout=current._replace(
-            asked_count=asked.asked_count, size=size)),
-        asked._replace(rebalance=request.STAY))
+            asked_count=asked.asked_count, size=size)), asked)
     return _assemble(asked, observed, chosen,
                      _survivors_as_they_are(chosen.layout, observed, asked))
 
@@ -61,6 +64,7 @@ def drop_unbuilt(asked: request.Request, observed: model.Observed,
     members = observed.layout.members
     built = {name: member for name, member in members.items()
              if member.health is not model.Health.UNBUILT}
+    asked = asked._replace(rebalance=request.STAY)
     layout = observed.layout._replace(members=built, size=len(built))
     return _assemble(
         asked, observed,

@@ -4,7 +4,7 @@ import collections
 from collections.abc import Iterable, Iterator
 
 from . import model, plans, rollout
-from .spec import text
+from .spec import request, text
 
 
 def step(plan: plans.Plan, this: rollout.Step, number: int, total: int,
@@ -15,17 +15,32 @@ def step(plan: plans.Plan, this: rollout.Step, number: int, total: int,
     for member in this.members:
         deeds[_deed(plan, member)].append(member)
     for name in this.removed:
-        # Only this plan's own temporary members have no cause of their own.
-        cause = plan.causes.get(name, model.Cause.TEMPORARY)
-        verb = ('remove temporary' if cause is model.Cause.TEMPORARY
-                else 'remove')
-        deeds[verb, f' ({cause.value})'].append(
+        deeds[_removal(plan, name)].append(
             plan.current.members.get(name, model.Member(name)))
 
     for (verb, reason), members in deeds.items():
         deed = f'{verb} {_members_in_zones(members, verb)}{reason}'
         yield (f'Batch {number} of {total}: {deed}' if total > 1
                else deed[0].upper() + deed[1:])
+
+
+def reasons(plan: plans.Plan, steps: Iterable[rollout.Step]) -> dict[int, str]:
+    """Say, for a dry run, what is done to each member that is touched."""
+    result = {}
+    for each in steps:
+        result.update(dict.fromkeys(each.revisited, 'visit'))
+        result.update((name, ''.join(_removal(plan, name)))
+                      for name in each.removed)
+        result.update((member.name, ''.join(_deed(plan, member)))
+                      for member in each.members)
+    return result
+
+
+def _removal(plan: plans.Plan, name: int) -> tuple[str, str]:
+    # Only this plan's own temporary members have no cause of their own.
+    cause = plan.causes.get(name, model.Cause.TEMPORARY)
+    verb = 'remove temporary' if cause is model.Cause.TEMPORARY else 'remove'
+    return verb, f' ({cause.value})'
 
 
 def _deed(plan: plans.Plan, member: model.Member) -> tuple[str, str]:
@@ -75,6 +90,13 @@ def notices(plan: plans.Plan) -> Iterator[str]:
             cure = '"rebalance: evacuate" would move them'
         yield (f'Leaving {_members_in_zones(strays, "leave")}, which the '
                f'zones no longer include; {cure}')
+
+    held = plan.waiting & asked.spread_limits.held
+    for key, names in ('held_members', held), ('max_updated',
+                                               plan.waiting - held):
+        if names and asked.rebalance != request.STAY:
+            yield (f'Leaving {text.members(names)} on an older revision '
+                   f'({key})')
 
     if avoided := asked.zones.failed:
         yield (f'Zone failover: going round {text.listing(sorted(avoided))}, '

@@ -34,6 +34,38 @@ def compare(layout: model.Layout, observed: model.Observed,
     return Revised(redefined, restated)
 
 
+def within_limits(revised: Revised, layout: model.Layout,
+                  observed: model.Observed, asked: request.Request) -> Revised:
+    """Hold back the members that max_updated and held_members leave out."""
+    max_updated, held, zone_by_zone = asked.spread_limits
+    if max_updated is None and not held:
+        return revised
+    before = observed.layout
+    outdated = {name for name in revised.redefined
+                if before.members[name].health is not model.Health.UNBUILT
+                and is_outdated(name, layout, observed, asked)}
+    candidates = outdated - held
+    turns = len(candidates)
+    if max_updated is not None:
+        turns = max_updated - (len(layout.members) - len(outdated))
+        if not before.waiting.intersection(layout.members) <= outdated:
+            # The template has gone back to what the waiting members have.
+            # They would use up the limit, and leave the canaries stranded.
+            candidates -= before.waiting
+            turns = max_updated
+
+    def place_in_line(name: int) -> tuple[object, ...]:
+        # The last canaries go first, then those that are down anyway.
+        member = before.members[name]
+        zone = member.zone if zone_by_zone else None
+        return (name in before.waiting, member.healthy,
+                asked.zones.rank(zone), -name)
+
+    chosen = sorted(candidates, key=place_in_line)[:max(turns, 0)]
+    return hold_back(revised, outdated.difference(chosen), layout, observed,
+                     asked)
+
+
 def hold_back(revised: Revised, names: Collection[int], layout: model.Layout,
               observed: model.Observed, asked: request.Request) -> Revised:
     """Let some of the redefined members keep their revision.

@@ -1,6 +1,7 @@
 """Cut the way from one layout to the next into steps."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+import functools
 import itertools
 import math
 from typing import NamedTuple, Optional
@@ -100,17 +101,14 @@ def _batches(members: Sequence[model.Member], current: model.Layout,
              repairs: Collection[int], asked: request.Request, policy: Policy,
              ) -> Iterator[list[model.Member]]:
     """Split members into batches: repairs, then new ones to lend cover."""
-    order = {zone: position for position, zone in enumerate(
-        dict.fromkeys(asked.zones.listed))}
 
     def is_new(member: model.Member) -> bool:
         before = current.members.get(member.name, member)
         return before.health is model.Health.UNBUILT
 
+    @functools.cache
     def rank(zone: Optional[str]) -> tuple[int, str]:
-        if not policy.zone_by_zone:
-            return 0, ''
-        return order.get(zone or '', len(order)), zone or ''
+        return asked.zones.rank(zone if policy.zone_by_zone else None)
 
     def kind(member: model.Member) -> tuple[object, ...]:
         before = current.members.get(member.name, member)

@@ -43,7 +43,10 @@ def at_run_time(group: resource.Resource,
     """
     data = group.properties.data
     values = _complete(function.resolve(data), written or data, group)
-    for key, snippet in _settings(data, values, _zone_map_matters(values)):
+    settings = [*_settings(data, values, _zone_map_matters(values))]
+    if written is None:
+        settings += _limits(group.update_policy.data)
+    for key, snippet in settings:
         # Falling back on a default could delete or move most of the group.
         if key not in _MAY_BE_NULL and _has_null_attribute(snippet):
             raise model.PlanError(
@@ -75,9 +78,11 @@ def at_validation(group: resource.Resource, strict: bool) -> Given:
             for resolved in _member_properties(values):
                 in_members.update(resolved or ())
             in_members.add(values['zone_property'])
+    settings = [*_settings(data, values, True),
+                *_limits(group.update_policy.data)]
     return Given(
         values,
-        frozenset(key for key, snippet in _settings(data, values, True)
+        frozenset(key for key, snippet in settings
                   if _any_function(snippet, is_unknown)),
         frozenset(in_members))
 
@@ -163,6 +168,12 @@ def _settings(data: Mapping[str, Any], values: Mapping[str, Any],
         key = values['zone_property']
         yield (f'resource_def.properties.{key}',
                _within(_within(data.get('resource_def'), 'properties'), key))
+
+
+def _limits(update_policy: Any) -> Iterator[tuple[str, Any]]:
+    for key in 'max_updated', 'held_members':
+        yield (f'rolling_update.{key}',
+               _within(_within(update_policy, 'rolling_update'), key))
 
 
 def _children(snippet: Any) -> list[Any]:

@@ -75,6 +75,10 @@ class Surroundings(model.Surroundings):
             content['type'] = _digest([reach.digest, sorted(parts.values())])
         return model.Revision(content, parts)
 
+    def class_of(self, type_name: str) -> Any:
+        info = self._info(type_name)
+        return info and info.get_class_to_instantiate()
+
     def holds_stacks(self, type_name: str) -> bool:
         return self._of_type(type_name).is_stack
 
@@ -231,9 +235,13 @@ def of(planned: model.Surroundings) -> Surroundings:
 
 
 def draft(group: hooks.GroupBase, around: model.Surroundings,
-          definitions: model.Definitions) -> stack.Stack:
+          definitions: model.Definitions,
+          others: Mapping[int, model.Surroundings] = model.EMPTY,
+          ) -> stack.Stack:
+    """Parse some members, of which others names those built elsewhere."""
     return drafts.parse(group, of(around).around(
-        group.with_outputs(nested_template.build(definitions)), {}))
+        group.with_outputs(nested_template.build(definitions)),
+        {definitions[name]['type']: of(own) for name, own in others.items()}))
 
 
 def _add_file(parts: dict[str, str], url: str, digest: str) -> None:

@@ -257,7 +257,7 @@ class DryRunTest(base.SandboxTest):
     def test_adds_and_replaces_template_members(self):
         self.create(group(2, member=node()))
         self.stack.nested('group').mark_unhealthy('0')
-        self.assertEqual({'replaced': '0', 'updated': '1', 'added': '2'},
+        self.assertEqual({'replaced': '0', 'unchanged': '1', 'added': '2'},
                          self.dry_run(template=group(3, member=node())))
 
     def test_finds_a_group_inside_a_template(self):

@@ -106,7 +106,7 @@ class PolicyTest(RolloutTest):
 
 
 class ChangedParametersTest(RolloutTest):
-    """A member file applies at once, while its members wait for their turn."""
+    """A member keeps its old file, and so its parameters, until its turn."""
 
     def files(self, without=None, **parameters):
         member = json.loads(base.NODE_FILES['node.yaml'])
@@ -125,19 +125,18 @@ class ChangedParametersTest(RolloutTest):
             disable_rollback=False, expect='ROLLBACK_COMPLETE')
         self.assertEqual([], self.destroyed())
 
-    def test_dropped_renamed_or_required_parameter_is_refused(self):
-        self.create(group(2, member=node(user_data='x')))
+    def test_dropped_renamed_or_required_parameter_rolls(self):
         optional = {'type': 'string', 'default': ''}
-        for key, member, files in (
-            ('user_data', node(), self.files('user_data')),
-            ('user_data', node(tier='x'),
-             self.files('user_data', tier=optional)),
-            ('tier', node(user_data='x', tier='x'),
+        for member, files in (
+            (node(), self.files('user_data')),
+            (node(tier='x'), self.files('user_data', tier=optional)),
+            (node(user_data='y', tier='x'),
              self.files(tier={'type': 'string'})),
         ):
-            self.assertRefused(
-                f'drops or requires {key},', self.update,
-                group(2, ['az1'], member, rebalance='evacuate'), files=files)
+            self.create(group(2, member=node(user_data='x')))
+            self.update(group(2, member=member, policy=rolling()), files=files)
+            self.assertEqual(['0', '1'], self.destroyed())
+            self.assertEvent('Batch 2 of 2')
 
     def test_parameter_defaults_cover_a_new_parameter(self):
         self.create(group(2, member=node()))

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple, Optional
 
 from .. import model
-from . import definitions, text, values, zone_settings, zone_source
+from . import definitions, limits, text, values, zone_settings, zone_source
 
 SCALE_DOWN_ORDERS = HIGHEST_INDEX, OLDEST = ('highest_index', 'oldest')
 REBALANCE_MODES = NONE, EVACUATE, EVEN = ('none', 'evacuate', 'even')
@@ -34,6 +34,7 @@ class Request(NamedTuple):
     surroundings: model.Surroundings = model.NO_SURROUNDINGS
     # Whether Heat is to compare every member with reality, as in --converge.
     visit_all: bool = False
+    spread_limits: limits.Limits = limits.Limits()
 
     @property
     def evacuates(self) -> bool:
@@ -145,15 +146,7 @@ def discovery_patterns(properties: Mapping[str, Any]) -> tuple[str, ...]:
 
 
 def protected(entries: Any) -> frozenset[int]:
-    names = set()
-    for entry in text.names(entries, 'protected_members'):
-        name = text.number(entry)
-        if name is None:
-            raise model.PlanError(
-                f'protected_members: "{entry}" is not a member name. Members '
-                'are named by whole numbers, such as 0 or "12".')
-        names.add(name)
-    return frozenset(names)
+    return text.member_names(entries, 'protected_members')
 
 
 def _zones(properties: Mapping[str, Any], spec: definitions.MemberSpec,

@@ -58,6 +58,18 @@ def number(value: Any) -> Optional[int]:
     return int(digits) if spells_one else None
 
 
+def member_names(values: Any, where: str) -> frozenset[int]:
+    result = set()
+    for entry in names(values, where):
+        member = number(entry)
+        if member is None:
+            raise model.PlanError(
+                f'{where}: "{entry}" is not a member name. Members are named '
+                'by whole numbers, such as 0 or "12".')
+        result.add(member)
+    return frozenset(result)
+
+
 def suggestion(word: str, known: Collection[str]) -> str:
     """Return a sentence that offers what a misspelt word should be."""
     close = difflib.get_close_matches(word, known, n=1)
@@ -74,9 +86,9 @@ def listing(items: Iterable[str]) -> str:
     return ', '.join(head) or 'none'
 
 
-def members(member_names: Iterable[int]) -> str:
+def members(chosen: Iterable[int]) -> str:
     """Return a phrase such as "member 3" or "members 0-2, 7"."""
-    ordered = sorted(member_names)
+    ordered = sorted(chosen)
     runs = ([name for _, name in run] for _, run in itertools.groupby(
         enumerate(ordered), key=lambda item: item[1] - item[0]))
     spans = (f'{run[0]}-{run[-1]}' if run[1:] else str(run[0]) for run in runs)

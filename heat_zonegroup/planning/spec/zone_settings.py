@@ -37,6 +37,12 @@ class Zones(NamedTuple):
         return self._replace(closed=self.closed | failed,
                              failed=self.failed | failed)
 
+    def rank(self, zone: Optional[str]) -> tuple[int, str]:
+        """Return a key that sorts zones in list order, the unlisted last."""
+        if zone in self.listed:
+            return self.listed.index(zone), ''
+        return len(self.listed), zone or ''
+
     def settings_of(self, zone: Optional[str]) -> Settings:
         return self.settings.get(zone or '') or _NO_SETTINGS
 
