@@ -9,7 +9,12 @@ from heat.engine import attributes
 
 from . import schema
 from .internals import hooks
-from .planning.spec import text
+from .planning import model
+from .planning.spec import request, text
+from .reading import live
+
+_HEALTH_WORDS = {model.Health.HEALTHY: 'ok', model.Health.STOPPED: 'stopped',
+                 model.Health.DEAD: 'dead'}
 
 
 def resolve(group: hooks.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
@@ -25,18 +30,38 @@ def resolve(group: hooks.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
         value = _by_zone(zones, group.get_attribute('refs_map'))
     elif key == group.REFS_MAP:
         value = group.get_attribute(key)
+    elif key == schema.MEMBER_DETAILS:
+        value = _details(group)
     elif key == schema.MEMBER_NAMES:
         value = list(zones)
     elif key == schema.ZONES_MAP:
         value = zones
     else:
         value = len(zones)
-    if key in (schema.ZONES_MAP, group.REFS_MAP) and path:
+    if path and key in (schema.ZONES_MAP, schema.MEMBER_DETAILS,
+                        group.REFS_MAP):
         path = (_member_key(path[0]), *path[1:])
     elif isinstance(value, Mapping) and path:
         # YAML reads some zones' names as numbers.
         path = (str(path[0]), *path[1:])
     return attributes.select_from_attribute(value, path)
+
+
+def _details(group: hooks.GroupBase) -> dict[str, dict[str, Any]]:
+    current = live.of(group)
+    layout = current.layout
+    # Format 1 does not store who is protected.
+    protected = layout.protected or request.protected(
+        group.last_properties.get('protected_members'))
+    return {str(name): {
+        'zone': member.zone,
+        'id': current.physical_ids[name],
+        'health': _HEALTH_WORDS.get(current.last_seen.get(name, member.health)
+                                    if member.healthy else member.health,
+                                    'failed'),
+        'up_to_date': name not in layout.waiting,
+        'protected': name in protected,
+    } for name, member in layout.members.items()}
 
 
 def with_member_key(key: str) -> str:

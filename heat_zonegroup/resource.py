@@ -150,7 +150,8 @@ class ZonedResourceGroup(hooks.GroupBase):
         self._layout = None
 
     def FnGetAtt(self, key: str, *path: Any) -> Any:
-        if self.properties.data.get('max_size') is not None:
+        given = self.properties.data
+        if given.get('max_size') is not None or given.get('auto_repair'):
             # A signal can outdate a cached value at any moment.
             return self.get_attribute(key, *path)
         return super().FnGetAtt(key, *path)

@@ -19,8 +19,9 @@ ZONES_MAP = 'zones_map'
 REFS_BY_ZONE = 'refs_by_zone'
 ATTRIBUTES_BY_ZONE = 'attributes_by_zone'
 CURRENT_SIZE = 'current_size'
+MEMBER_DETAILS = 'member_details'
 # These need nothing from the members themselves.
-LAYOUT_ATTRIBUTES = MEMBER_NAMES, ZONES_MAP, CURRENT_SIZE
+LAYOUT_ATTRIBUTES = MEMBER_NAMES, ZONES_MAP, CURRENT_SIZE, MEMBER_DETAILS
 OWN_ATTRIBUTES = (*LAYOUT_ATTRIBUTES, REFS_BY_ZONE, ATTRIBUTES_BY_ZONE)
 
 
@@ -132,6 +133,12 @@ OWN_PROPERTIES = {
         'Retry a new member that fails to create in another zone, within the '
         'same stack operation.',
         False),
+    'auto_repair': _property(
+        _Schema.BOOLEAN,
+        'In every update and signal, rebuild the servers that Nova reports '
+        'gone or in ERROR. The member keeps its name, zone, port and volume. '
+        'A scaling policy whose adjustment is 0 is then a repair webhook.',
+        False),
     'min_zones': _property(
         _Schema.INTEGER,
         'Refuse to add members if the group would then span fewer zones than '
@@ -181,6 +188,10 @@ ATTRIBUTES = {
         type=attributes.Schema.MAP),
     ATTRIBUTES_BY_ZONE: attributes.Schema(
         'A map from zone to the given attribute of each of its members.',
+        type=attributes.Schema.MAP),
+    MEMBER_DETAILS: attributes.Schema(
+        'A map from member name to its zone, id, health (ok, stopped, dead or '
+        'failed), up_to_date and protected, as of the last operation.',
         type=attributes.Schema.MAP),
     CURRENT_SIZE: attributes.Schema(
         'The number of members, which a scaling signal can change.',

@@ -13,14 +13,16 @@ from ..internals import hooks
 from ..planning import change, model, plans, removals, rollout
 from ..planning.spec import limits, request
 from ..reading import (
+    health,
     identities,
     live,
     member_type,
     nova,
     properties,
+    servers,
     surroundings,
-    volumes,
 )
+from . import moves
 
 Decide = Callable[[request.Request, model.Observed], plans.Plan]
 
@@ -49,6 +51,8 @@ class Checked(NamedTuple):
     plan: plans.Plan
     policy: rollout.Policy
     steps: list[rollout.Step]
+    # The group that the plan starts from.
+    current: live.LiveGroup
 
 
 class Checks:
@@ -61,7 +65,7 @@ class Checks:
         self._group = group
         self._given = given
         self._depth = depth
-        self._nova = nova.Zones(group)
+        self._nova = nova.Nova(group)
         self._type = member_type.MemberType(
             group, given.member_type,
             needed=given.values['count'] != 0
@@ -70,7 +74,8 @@ class Checks:
         self.asked = request.parse(
             given.values, self._type.summary(given.unknown_in_members),
             self._nova.availability if discovers else model.EMPTY,
-            {m.zone for m in current.layout.members.values() if m.zone},
+            {zone for member in current.layout.members.values()
+             if (zone := member.as_defined().zone)},
         )._replace(
             read_by_name=properties.members_read_by_name(group),
             surroundings=surroundings.requested(group),
@@ -81,34 +86,57 @@ class Checks:
     def run(self, current: live.LiveGroup, decide: Decide = change.decide,
             asked: Optional[request.Request] = None) -> Checked:
         """Return the plan for a live group, with the steps that reach it."""
-        plan = self._decide(current, decide, asked or self.asked)
+        plan, current = self._decide(current, decide, asked or self.asked)
         if (self._depth in _CONSTRAINTS and plan.asked.spec.schema.checked
                 and plan.target.members):
             self._type.check_inner_group(plan)
             self._type.check_values(plan, _CONSTRAINTS[self._depth])
         if self._given.unknown_in_members:
             # Every member seems to change, so neither of the rest can tell.
-            return Checked(plan, rollout.AT_ONCE, [])
-        volumes.check_moves(self._group, plan)
+            return Checked(plan, rollout.AT_ONCE, [], current)
+        moves.check_volumes(self._group, plan)
+        plan = moves.with_zones_gained(self._group, plan, current)
         policy = plan.policy(self._policy('rolling_update'),
                              self._policy('batch_create'))
-        return Checked(plan, policy, plan.steps(policy))
+        return Checked(plan, policy, plan.steps(policy), current)
+
+    def with_health(self, current: live.LiveGroup) -> live.LiveGroup:
+        return health.add(self._group, current, self.asked, self._nova)
+
+    def awaits_zones_from_nova(self, current: live.LiveGroup) -> bool:
+        return health.has_unlocated_members(current, self.asked) and bool(
+            servers.find(self._group.context, str(current.stack_id)))
 
     def _decide(self, current: live.LiveGroup, decide: Decide,
-                asked: request.Request) -> plans.Plan:
-        observed = current.observed
+                asked: request.Request) -> tuple[plans.Plan, live.LiveGroup]:
+        """Plan, and again with each answer of Nova's that could matter."""
+        matches = model.EMPTY
         if current.stack_id is not None:
-            observed = observed._replace(matches=identities.match(
+            matches = identities.match(
                 self._group.context, current.stack_id,
-                removals.new_entries(observed, asked)))
-        plan = decide(asked, observed)
-        if (self._depth in _ASK_NOVA and self._type.is_server
-                and asked.spec.zone_property == 'availability_zone'
-                and plan.target.members):
+                removals.new_entries(current.observed, asked))
+
+        def planned() -> plans.Plan:
+            return decide(asked, current.observed._replace(matches=matches))
+
+        if self._depth not in _ASK_NOVA:
+            return planned(), current
+        if health.matters_to_any_plan(self._group, current, asked):
+            current = self.with_health(current)
+        plan = planned()
+        rolling_update = self._policy('rolling_update') or rollout.AT_ONCE
+        if not current.has_health and health.matters_to(
+                plan, rolling_update.min_in_service):
+            current = self.with_health(current)
+            plan = planned()
+
+        if (self._type.is_server and plan.target.members
+                and asked.spec.zone_property == 'availability_zone'):
             if plan.builds_anyone() and (down := self._nova.down(asked)):
-                plan = decide(asked.with_zones_down(down), observed)
+                asked = asked.with_zones_down(down)
+                plan = planned()
             self._nova.check_servers(plan)
-        return plan
+        return plan, current
 
     def _policy(self, key: str) -> Optional[rollout.Policy]:
         settings = self._settings(key)

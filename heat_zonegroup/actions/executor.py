@@ -1,6 +1,10 @@
-"""Carry out a plan, one update of the nested stack after another."""
+"""Carry out a plan, one update of the nested stack after another.
 
-from collections.abc import Generator
+Between steps the group is read again. If a zone has failed, or a member's
+health is not what the plan assumed, the rest is planned anew.
+"""
+
+from collections.abc import Container, Generator, Mapping
 from typing import Optional
 
 from heat.common import exception, timeutils
@@ -13,12 +17,14 @@ from ..internals import (
     type_change,
     writes,
 )
-from ..planning import model, report, stages, state
+from ..planning import change, model, report, rollout, stages, state
 from ..planning.spec import request
-from ..reading import live, properties, surroundings
+from ..reading import health, live, nova, properties, surroundings
 from . import checks
 
 LOG = logging.getLogger(__name__)
+
+_Health = model.Health
 
 
 class Executor:
@@ -33,37 +39,48 @@ class Executor:
         self._given = given
         self._nested_stack = nested
         self._action = action
+        # What a rollback of the stack would restore.
+        self.undo: Optional[state.Undo] = None
+        # The members that this operation has built, changed or repaired.
+        self._done: dict[int, model.Member] = {}
 
     def read_when_idle(self) -> Generator[None, None, live.LiveGroup]:
         yield from self._nested_stack.wait_until_idle()
         return live.of(self._group, self._given.zone_property)
 
-    def run(self, current: live.LiveGroup, checker: checks.Checks,
-            decide: checks.Decide, undo: Optional[state.Undo] = None,
-            ) -> nested_stack.Task:
-        """Apply what decide() returns, again after each zone failover."""
-        checked = checker.run(current, decide)
+    def run(self, checked: checks.Checked, checker: checks.Checks,
+            decide: checks.Decide) -> nested_stack.Task:
+        """Apply a plan that decide() made, and have it make any later one."""
         plan = checked.plan
         if any(m.name not in plan.waiting for m in plan.changing()):
             for strict in False, True:
                 checks.validate_samples(self._group, plan, strict)
-        for notice in report.notices(plan):
-            self._announce(notice)
+        self._announce(*report.notices(plan))
 
-        while True:
+        remaining: Optional[checks.Checked] = checked
+        while remaining is not None:
+            asked = remaining.plan.asked
             try:
-                yield from self._apply(checked, current, undo)
-                return
-            except exception.ResourceFailure as failure:
-                if not plan.asked.failover:
+                changed = yield from self._apply(remaining, checker)
+                remaining = changed and checker.run(changed, decide, asked)
+            except exception.ResourceFailure:
+                if not asked.failover:
                     raise
                 self._nested_stack.stop_if_overtaken()
                 current = yield from self.read_when_idle()
-                retry = self._fail_over(checked.plan.asked, current, checker,
-                                        decide)
-                if retry is None:
-                    raise failure
-                checked = retry
+                remaining = self._fail_over(asked, current, checker, decide)
+                if remaining is None:
+                    raise
+        yield from self._look_at_the_result(checker)
+
+    def record(self, checked: checks.Checked) -> nested_stack.Task:
+        """Store what was seen of the members, if it is new. Touch none."""
+        plan, current = checked.plan, checked.current
+        stage = next(stages.of(plan, [rollout.Step()]))
+        if state.last_seen(stage.layout) != current.last_seen or any(
+                member.zone != current.layout.members[name].zone
+                for name, member in stage.layout.members.items()):
+            yield from self._send(stage, self._group.stack.timeout_mins)
 
     def _fail_over(self, asked: request.Request, current: live.LiveGroup,
                    checker: checks.Checks, decide: checks.Decide,
@@ -73,7 +90,7 @@ class Executor:
         failed = [members[n] for n in current.failures if n in members]
         zones = frozenset(m.zone for m in failed if m.zone)
         if zones <= asked.zones.failed or not all(
-                m.health is model.Health.UNBUILT for m in failed):
+                m.health is _Health.UNBUILT for m in failed):
             return None
         try:
             retry = checker.run(current, decide, asked.after_failure_in(zones))
@@ -87,31 +104,72 @@ class Executor:
         self._announce(report.failover(failed))
         return retry
 
-    def _apply(self, checked: checks.Checked, current: live.LiveGroup,
-               undo: Optional[state.Undo]) -> nested_stack.Task:
+    def _apply(self, checked: checks.Checked, checker: checks.Checks,
+               ) -> Generator[None, None, Optional[live.LiveGroup]]:
+        """Take the steps, or stop and return the group if it has changed."""
         group = self._group
-        plan, policy, steps = checked
+        plan, policy, steps, current = checked
         timeout_mins = group.batch_timeout_mins(len(steps), policy.pause_time)
+        expected = {name: member.health
+                    for name, member in plan.current.members.items()}
+        writes.clear_failed_checks(group.context, current.excused)
+
         for number, (step, stage) in enumerate(
                 zip(steps, stages.of(plan, steps)), 1):
             if number > 1:
                 yield from self._pause(policy.pause_time)
-            for message in report.step(plan, step, number, len(steps)):
-                self._announce(message)
-            for name, record_id, definition in current.replacements:
-                if name in stage.visited and (
-                        definition != stage.definitions[name]):
-                    writes.discard_replacement(group.context, record_id)
-            yield from self._send(stage, undo, timeout_mins)
+                if _takes_anyone_down(step, expected):
+                    now = checker.with_health(
+                        live.of(group, self._given.zone_property))
+                    if self._has_changed(now, expected):
+                        return now
+            self._announce(*report.step(plan, step, number, len(steps)))
+            yield from self._prepare(step, stage, current)
+            yield from self._send(stage, timeout_mins)
+            self._done.update((m.name, m) for m in step.members)
+            expected.update((m.name, _Health.HEALTHY) for m in step.members)
+        return None
 
-    def _send(self, stage: stages.Stage, undo: Optional[state.Undo],
-              timeout_mins: int) -> nested_stack.Task:
+    def _has_changed(self, now: live.LiveGroup,
+                     expected: Mapping[int, model.Health]) -> bool:
+        """Return whether any member's health is other than expected.
+
+        Planning again for one that this operation has just brought up could
+        go on for ever, and the next member might fare no better.
+        """
+        changed = [m for name, m in now.layout.members.items()
+                   if m.health is not expected.get(name)]
+        for member in changed:
+            if member.name in self._done and not member.healthy and (
+                    member.temporary or member.health is not _Health.STOPPED):
+                raise exception.Error(
+                    f'Stopped, because member {member.name} went out of '
+                    f'service again ({member.health.value}).')
+        return bool(changed)
+
+    def _prepare(self, step: rollout.Step, stage: stages.Stage,
+                 current: live.LiveGroup) -> nested_stack.Task:
+        """Set the records of a step's members so that Heat does as planned."""
+        context = self._group.context
+        for name, record_id, definition in current.replacements:
+            if name in stage.visited and definition != stage.definitions[name]:
+                writes.discard_replacement(context, record_id)
+        dead = [server for member in step.members
+                for server in current.dead_servers.get(member.name, ())]
+        for server in dead:
+            writes.mark_for_replacement(context, server.record_id)
+        # Heat does not take the port or the volume off a server in ERROR.
+        yield from nova.Nova(self._group).delete(
+            [server.id for server in dead if server.is_in_the_way])
+
+    def _send(self, stage: stages.Stage, timeout_mins: Optional[int],
+              ) -> nested_stack.Task:
         group, definitions = self._group, stage.definitions
         around = surroundings.of(stage.surroundings)
         type_change.write_skiplist(group, stage.layout)
         members = around.around(
-            group.with_outputs(nested_template.build(
-                definitions, state.State(stage.layout, stage.origins, undo))),
+            group.with_outputs(nested_template.build(definitions, state.State(
+                stage.layout, stage.origins, self.undo))),
             {definitions[name]['type']: surroundings.of(own)
              for name, own in stage.left_behind.items()})
         # Servers of one anti-affinity group collide if scheduled together.
@@ -123,6 +181,19 @@ class Executor:
             may_hurry=not has_hints, timeout_mins=timeout_mins,
             builds_stacks=around.holds_stacks(self._given.member_type)))
 
+    def _look_at_the_result(self, checker: checks.Checks) -> nested_stack.Task:
+        """Ask Nova about the members whose outcome the plan could not know."""
+        asked, done = checker.asked, self._done.values()
+        is_stack = surroundings.of(asked.surroundings).holds_stacks(
+            self._given.member_type)
+        if any(m.health is _Health.STOPPED or m.defined_as for m in done) or (
+                done and asked.zones.listed and is_stack
+                and health.stand_elsewhere(self._group, done, asked)):
+            checked = checker.run(checker.with_health(
+                live.of(self._group, self._given.zone_property)), change.keep)
+            self._announce(*report.misplaced(checked.plan))
+            yield from self.record(checked)
+
     def _pause(self, seconds: float) -> nested_stack.Task:
         duration = timeutils.Duration(seconds)
         self._nested_stack.stop_if_overtaken()
@@ -130,6 +201,12 @@ class Executor:
             yield
             self._nested_stack.stop_if_overtaken()
 
-    def _announce(self, message: str) -> None:
-        LOG.info('%s: %r', self._group, message)
-        self._group.announce(self._action, self._group.IN_PROGRESS, message)
+    def _announce(self, *messages: str) -> None:
+        for message in messages:
+            LOG.info('%s: %r', self._group, message)
+            self._group.announce(self._action, self._group.IN_PROGRESS,
+                                 message)
+
+
+def _takes_anyone_down(step: rollout.Step, existing: Container[int]) -> bool:
+    return any(name in existing for name in (*step.visited, *step.removed))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Optional
 
 from heat.engine import node_data, stack, stk_defn, update
+from heat.engine.resources import stack_resource
 
 from ..internals import drafts, dry_run, hooks
 from ..planning import model, plans, report
@@ -39,11 +40,16 @@ def members(group: hooks.GroupBase) -> list[Any]:
     if not is_update:
         previews: list[Any] = draft.preview_resources()
         return previews
+    rebuilt = set()
     if checked is not None:
         _explain(draft, checked.plan, reasons)
+        rebuilt = {m.name for step in checked.steps for m in step.members
+                   if m.name in checked.current.dead_servers
+                   and not isinstance(draft[str(m.name)],
+                                      stack_resource.StackResource)}
     if current.stack_id is not None:
         dry_run.note(group.context, current.stack_id, {
-            str(name): dry_run.Verdict(reason)
+            str(name): dry_run.Verdict(reason, name in rebuilt)
             for name, reason in reasons.items()})
     return list(draft.values())
 

@@ -36,8 +36,8 @@ def converge(group: hooks.GroupBase) -> nested_stack.Task:
     elif rolling_back:
         decide = functools.partial(change.roll_back, before=undo.layout)
 
-    yield from work.run(current, checker, decide,
-                        undo if current.stack_id else None)
+    work.undo = undo if current.stack_id else None
+    yield from work.run(checker.run(current, decide), checker, decide)
     group.mark_settled(True)
 
 

@@ -2,21 +2,21 @@
 
 from typing import Optional
 
-from heat.engine import function
+from heat.engine import function, resource
 from heat.engine.hot import functions as hot_functions
 
 from ..internals import hooks
 from ..planning import model, plans
 from ..planning.spec import request
 from ..reading import live, properties
-from . import checks
+from . import checks, scale
 
 # A plan made without these still has members that are fit to validate.
 _HARMLESS_IF_UNKNOWN = frozenset({
     'count', 'removal_policies', 'removal_policies_mode', 'protected_members',
     'scale_down_order', 'rebalance', 'zone_failover', 'min_zones', 'min_size',
     'max_size', 'discard_volumes_on_move', 'rolling_update.max_updated',
-    'rolling_update.held_members'})
+    'rolling_update.held_members', 'auto_repair', 'where the members stand'})
 
 
 def validate(group: hooks.GroupBase) -> Optional[plans.Plan]:
@@ -40,8 +40,10 @@ def validate(group: hooks.GroupBase) -> Optional[plans.Plan]:
 
     current = live.behind_draft(group, given.zone_property)
     try:
-        plan = checks.Checks(group, given, current, _depth(group),
-                             ).run(current).plan
+        checker = checks.Checks(group, given, current, _depth(group))
+        if checker.awaits_zones_from_nova(current):
+            unknown |= {'where the members stand'}
+        plan = checker.run(current).plan
     except model.PlanError:
         if unknown:
             # The defaults that stand in may be to blame. The operation
@@ -65,7 +67,19 @@ def _check_no_scaling_policy(group: hooks.GroupBase) -> None:
             target = other.properties.data.get('auto_scaling_group_id')
             if isinstance(target, hot_functions.GetResource):
                 target = function.resolve(target.args)
-            if target == group.name:
+            if target == group.name and _may_resize(other):
                 raise model.PlanError(
                     f'The scaling policy "{other.name}" needs this group to '
                     'have a max_size.')
+
+
+def _may_resize(policy: resource.Resource) -> bool:
+    """Return whether a policy is known to be more than a repair webhook."""
+    try:
+        amount = policy.properties['scaling_adjustment']
+        kind = policy.properties['adjustment_type']
+    except ValueError:
+        # It comes from a parameter that has no value yet.
+        return False
+    return amount is not None and not scale.Adjustment(amount,
+                                                       kind).only_repairs

@@ -53,6 +53,7 @@ NEEDED: dict[str, Optional[str]] = {
     'heat.engine.stack:Stack.db_active_resources_get': 'self',
     'heat.engine.stack:Stack.db_resource_get': 'self name',
     'heat.engine.stack:Stack.mark_complete': 'self',
+    'heat.engine.stack:Stack.resource_by_refid': 'self refid',
     'heat.engine.sync_point:create':
         'context entity_id traversal_id is_update stack_id',
     'heat.engine.sync_point:update_input_data':

@@ -21,9 +21,12 @@ class Cooldown(cooldown.CooldownMixin):
         self._seconds = seconds
         self.name = group.name
 
-    def check_is_over(self) -> None:
-        """Raise NoActionRequired during a cooldown."""
-        self._check_scaling_allowed(self._seconds)
+    def is_over(self) -> bool:
+        try:
+            self._check_scaling_allowed(self._seconds)
+        except resource.NoActionRequired:
+            return False
+        return True
 
     def begin(self, reason: str) -> None:
         self._finished_scaling(self._seconds, reason)

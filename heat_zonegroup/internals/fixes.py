@@ -36,27 +36,27 @@ def apply() -> None:
     service = sys.modules.get('heat.engine.service')
     if service is None:
         return
-    _wrap(resource.Resource, '_store_with_lock', _refusing_stale_retries,
-          'an overtaking update could delete a resource')
-    _wrap(stack_resource.StackResource, 'handle_preempt', _only_if_older,
-          'an overtaking update could cancel itself')
+    wrap(resource.Resource, '_store_with_lock', _refusing_stale_retries,
+         'an overtaking update could delete a resource')
+    wrap(stack_resource.StackResource, 'handle_preempt', _only_if_older,
+         'an overtaking update could cancel itself')
 
     # The class came with native threads, in Heat 25.
     thread_group = getattr(service, 'ThreadGroup', None)
     if thread_group is None:
         return
     if _keeps_finished_threads(thread_group()):
-        _wrap(thread_group, 'add_thread', _forgetting_finished_threads,
-              'a stack would stop at its 1000th thread')
-    _wrap(functions.Yaql, '_parse', _in_turns,
-          'threads would garble each other\'s yaql expressions')
+        wrap(thread_group, 'add_thread', _forgetting_finished_threads,
+             'a stack would stop at its 1000th thread')
+    wrap(functions.Yaql, '_parse', _in_turns,
+         'threads would garble each other\'s yaql expressions')
     if (3, 11, 5) <= sys.version_info[:3] <= (3, 11, 7):
-        _wrap(ast, 'parse', _in_turns,
-              'this Python fails when two threads parse at once')
+        wrap(ast, 'parse', _in_turns,
+             'this Python fails when two threads parse at once')
 
 
-def _wrap(owner: Any, name: str, mend: Callable[[_Function], _Function],
-          fault: str) -> None:
+def wrap(owner: Any, name: str, mend: Callable[[_Function], _Function],
+         fault: str) -> None:
     original = getattr(owner, name)
     if hasattr(original, _MENDED):
         return

@@ -6,12 +6,14 @@ from typing import Any, Optional
 
 from heat.engine import output, resource, stack, template
 from heat.engine.resources.openstack.heat import resource_group
+from heat.objects import resource as db
 
 from .. import schema
 from ..planning import model
 from . import dry_run
 
 _SETTLED_KEY = 'settled_template_id'
+_APPLIED_KEY = 'applied_template_id'
 _CHECK_BEGUN_KEY = 'check_begun'
 
 
@@ -23,9 +25,17 @@ def is_settled(resource_data: Mapping[str, str]) -> bool:
     return bool(resource_data.get(_SETTLED_KEY))
 
 
+def last_applied(record: db.Resource) -> Optional[int]:
+    """Return the template with which a group's update last succeeded."""
+    data = {datum.key: datum.value for datum in record.data}
+    template_id = data.get(_SETTLED_KEY) or data.get(_APPLIED_KEY)
+    return int(template_id) if template_id else None
+
+
 class GroupBase(resource_group.ResourceGroup):
     """A ResourceGroup whose members are stored, not derived from a count."""
 
+    takes_signals_in_any_state = True
     # In a draft, the live group that it would update, once that is read.
     counterpart: Any = None
 
@@ -72,10 +82,9 @@ class GroupBase(resource_group.ResourceGroup):
     # Markers in resource data, which may be lost
 
     def mark_settled(self, settled: bool) -> None:
+        if not settled and is_settled(self.data()):
+            self.data_set(_APPLIED_KEY, self.data()[_SETTLED_KEY])
         self.data_set(_SETTLED_KEY, str(self.stack.t.id) if settled else '')
-
-    def has_applied_its_template(self) -> bool:
-        return bool(self.data().get(_SETTLED_KEY) == str(self.stack.t.id))
 
     def mark_check_begun(self, begun: bool) -> None:
         if begun:

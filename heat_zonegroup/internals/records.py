@@ -125,7 +125,7 @@ def inner_stacks(context: RequestContext, nested_id: str,
 
 
 def resources(context: RequestContext, stack_ids: Collection[str],
-              ) -> list[tuple[str, standing.Record]]:
+              *conditions: Any) -> list[tuple[str, standing.Record]]:
     """Return (stack ID, record) for the resources of stacks, oldest first."""
     rows = _rows(context, sqlalchemy.select(
         _Resource.stack_id, _Resource.id, _Resource.name, _Resource.action,
@@ -134,7 +134,7 @@ def resources(context: RequestContext, stack_ids: Collection[str],
         _Resource.replaces, _Resource.created_at,
         _Properties.data, _Properties.encrypted,
     ).outerjoin(_Properties, _Properties.id == _Resource.rsrc_prop_data_id)
-        .where(_Resource.stack_id.in_(stack_ids), _IS_ACTIVE)
+        .where(_Resource.stack_id.in_(stack_ids), _IS_ACTIVE, *conditions)
         .order_by(_Resource.id))
     return [(row.stack_id, standing.Record(
         row.id, row.name, row.action, row.status, row.current_template_id,
@@ -144,31 +144,12 @@ def resources(context: RequestContext, stack_ids: Collection[str],
         for row in rows]
 
 
-def members(context: RequestContext, nested_id: str) -> list[standing.Record]:
-    """Return the members' records, each with a summary of its own stack."""
-    stacks = inner_stacks(context, nested_id)
-    failing = {stacks[stack_id].top_id for stack_id in _stacks_where(
-        context, stacks, _Resource.status == standing.FAILED)}
-    unfinished = {inner.top_id for inner in stacks.values()
-                  if inner.status != standing.COMPLETE}
-
-    def inside(stack_id: Optional[str]) -> Optional[standing.Inside]:
-        own = stacks.get(stack_id or '')
-        return own and standing.Inside(own.action, own.status,
-                                       stack_id in failing,
-                                       stack_id not in unfinished)
-
-    return [record._replace(inside=inside(record.physical_id))
-            for _, record in resources(context, [nested_id])]
-
-
-def _stacks_where(context: RequestContext, stack_ids: Collection[str],
-                  condition: Any) -> list[str]:
+def unfinished_resources(context: RequestContext, stack_ids: Collection[str],
+                         ) -> list[tuple[str, standing.Record]]:
     if not stack_ids:
         return []
-    return [stack_id for stack_id, in _rows(
-        context, sqlalchemy.select(_Resource.stack_id).distinct().where(
-            _Resource.stack_id.in_(list(stack_ids)), condition))]
+    return resources(context, list(stack_ids),
+                     _Resource.status != standing.COMPLETE)
 
 
 def locking_engines(context: RequestContext, nested_id: str) -> list[str]:

@@ -3,7 +3,7 @@
 The scaling lease has a row of its own; see lease.py.
 """
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import Optional
 
 from heat.common.context import RequestContext
@@ -30,6 +30,32 @@ def discard_replacement(context: RequestContext, record_id: int) -> None:
     db.Resource.update_by_id(context, record_id, {
         'status': standing.FAILED,
         'status_reason': 'The replacement is no longer wanted'})
+
+
+def mark_for_replacement(context: RequestContext, record_id: int) -> None:
+    """Do to a dead server what "mark unhealthy" does."""
+    db.Resource.update_by_id(context, record_id, {
+        'action': standing.CHECK, 'status': standing.FAILED,
+        'status_reason': 'Nova reports that the server is gone or in ERROR'})
+
+
+@db_api.retry_on_db_error
+def clear_failed_checks(context: RequestContext, reasons: Mapping[int, str],
+                        ) -> None:
+    """Keep Heat from replacing resources for a check that failed or broke off.
+
+    reasons holds each record's reason, so that a mark made since it was read
+    stands. No live engine holds the lock of one that broke off.
+    """
+    table = models.Resource
+    for record_id, reason in reasons.items():
+        with db_api.context_manager.writer.using(context) as session:
+            session.execute(sqlalchemy.update(table).where(
+                table.id == record_id, table.action == standing.CHECK,
+                table.status_reason == reason,
+            ).values(status=standing.COMPLETE, engine_id=None,
+                     status_reason='Its last check is no reason to replace it',
+                     ).execution_options(synchronize_session=False))
 
 
 def purge_deleted(context: RequestContext, nested_id: str) -> None:

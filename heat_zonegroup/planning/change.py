@@ -1,15 +1,16 @@
 """Make the plan for each kind of request: update, rollback or signal."""
 
-from . import guards, model, plans, revisions, target
-from .spec import request, text, zone_source
+from typing import Optional
+
+from . import guards, locations, model, placement, plans, revisions, target
+from .spec import request, text
 
 _Cause = model.Cause
 
 
 def decide(asked: request.Request, observed: model.Observed) -> plans.Plan:
     """Return the plan that a request makes to a live group."""
-    observed = observed._replace(
-        layout=_with_listed_zones(observed.layout, asked))
+    observed = locations.resolve(observed, asked)
     chosen = target.choose(observed, asked)
     revised = revisions.compare(chosen.layout, observed, asked)
     # Judged in full, as the members that wait will get the same in the end.
@@ -22,16 +23,15 @@ def roll_back(asked: request.Request, observed: model.Observed,
               before: model.Layout) -> plans.Plan:
     """Return the plan that restores the layout from before an update."""
     asked = asked._replace(rebalance=request.NONE)
-    current = _with_listed_zones(observed.layout, asked)
-    observed = observed._replace(layout=current)
+    observed = locations.resolve(observed, asked)
+    current = observed.layout
     # The entries of removal_policies were all dealt with at the time.
     restored = target.choose(model.Observed(
-        _with_listed_zones(before, asked), last_properties={
+        locations.with_listed_zones(before, asked), last_properties={
             'removal_policies': [{'resource_list': list(asked.removals)}]}),
         asked).layout
     restored = restored._replace(members={
-        name: member if name in current.members
-        else member._replace(health=model.Health.UNBUILT)
+        name: _restored(member, current.members.get(name))
         for name, member in restored.members.items()})
     # Only those that were waiting before may be left on another revision.
     revised = revisions.hold_back(revisions.compare(restored, observed, asked),
@@ -46,31 +46,75 @@ def roll_back(asked: request.Request, observed: model.Observed,
         revised)
 
 
+def _restored(then: model.Member, now: Optional[model.Member]) -> model.Member:
+    """Return a member as a rollback leaves it."""
+    if now is None:
+        return then.as_defined()._replace(health=model.Health.UNBUILT)
+    if now.as_defined().zone == then.as_defined().zone and (
+            now.defined_as or then.defined_as):
+        return now._replace(temporary=False)
+    if then.is_unzoned and now.zone == then.zone:
+        # Taking back the zone that it has gained would only replace it again.
+        return now
+    return then._replace(health=now.health)
+
+
 def resize(asked: request.Request, observed: model.Observed, size: int,
-           ) -> plans.Plan:
-    """Return the plan that a scaling signal makes: no survivor's."""
+           spared: frozenset[int] = frozenset()) -> plans.Plan:
+    """Return the plan for a scaling signal, which changes no survivor.
+
+    The request is the last that succeeded. What a later one has stored stays,
+    so that it can go on where it failed.
+    """
+    observed = _sparing(locations.resolve(observed, asked), spared)
     current = observed.layout
-    asked = asked._replace(rebalance=request.STAY)
+    asked = asked._replace(rebalance=request.STAY, keep_retired=True,
+                           protected=asked.protected | current.protected)
     chosen = target.choose(
         observed._replace(layout=current._replace(
             asked_count=asked.asked_count, size=size)), asked)
+    if outside := [name for name, cause in chosen.causes.items()
+                   if cause is _Cause.BELOW_START_INDEX]:
+        raise model.PlanError(
+            f'A failed update has left {text.members(outside)} below '
+            'start_index. Update the stack first.')
+    chosen = chosen._replace(layout=chosen.layout._replace(
+        bound_ids=current.bound_ids, list_lengths=current.list_lengths,
+        customised=current.customised))
     return _assemble(asked, observed, chosen,
                      _survivors_as_they_are(chosen.layout, observed, asked))
+
+
+def keep(asked: request.Request, observed: model.Observed,
+         spared: frozenset[int] = frozenset(),
+         leavers: model.Causes = model.EMPTY) -> plans.Plan:
+    """Return the plan that leaves members as they are, but for repairs."""
+    observed = _sparing(locations.resolve(observed, asked), spared)
+    asked = asked._replace(rebalance=request.STAY)
+    staying = [member for name, member in observed.layout.members.items()
+               if name not in leavers]
+    asked.spec.check_covered(staying)
+    layout = observed.layout._replace(members={
+        member.name: member for member in placement.number_within_zones(
+            staying, staying, asked.start_index)})
+    if leavers:
+        layout = layout._replace(size=len(staying))
+    return _assemble(asked, observed, target.Target(layout, leavers),
+                     _survivors_as_they_are(layout, observed, asked))
 
 
 def drop_unbuilt(asked: request.Request, observed: model.Observed,
                  ) -> plans.Plan:
     """Return the plan that takes back what a scaling could not build."""
     members = observed.layout.members
-    built = {name: member for name, member in members.items()
-             if member.health is not model.Health.UNBUILT}
-    asked = asked._replace(rebalance=request.STAY)
-    layout = observed.layout._replace(members=built, size=len(built))
-    return _assemble(
-        asked, observed,
-        target.Target(layout, dict.fromkeys(members.keys() - built.keys(),
-                                            _Cause.NEVER_BUILT)),
-        _survivors_as_they_are(layout, observed, asked))
+    return keep(asked, observed, frozenset(members), {
+        name: _Cause.NEVER_BUILT for name, member in members.items()
+        if member.health is model.Health.UNBUILT})
+
+
+def _sparing(observed: model.Observed, spared: frozenset[int],
+             ) -> model.Observed:
+    return observed._replace(spared=observed.spared | spared)
 
 
 def _survivors_as_they_are(layout: model.Layout, observed: model.Observed,
@@ -94,33 +138,9 @@ def _assemble(asked: request.Request, observed: model.Observed,
             'should be deleted or moved, so nothing was changed.')
     causes = {
         **dict.fromkeys(revised.redefined, _Cause.REDEFINED),
-        **{name: _Cause.BROKEN for name, m in before.items() if not m.healthy},
+        **{name: _Cause.BROKEN for name, m in before.items()
+           if m.needs_repair or m.health is model.Health.DEAD},
         **dict.fromkeys(observed.remnants, _Cause.UNFINISHED_REMOVAL),
         **chosen.causes}
     return plans.Plan(asked, observed, chosen.layout, revised, causes,
                       chosen.unmatched)
-
-
-def _with_listed_zones(current: model.Layout, asked: request.Request,
-                       ) -> model.Layout:
-    """Turn zones that were read from the zone property into listed names.
-
-    The two differ where the property wraps zone_var, or a pool overrides it.
-    """
-    real_zone = asked.spec.real_zone
-    members = dict(current.members)
-    for name, member in current.members.items():
-        if (member.zone is None or member.zone_index is not None
-                or isinstance(asked.spec.zone_source, zone_source.FixedZone)
-                or real_zone(name, member.zone) == member.zone):
-            continue
-        matches = {zone for zone in asked.zones.listed
-                   if real_zone(name, zone) == member.zone}
-        if len(matches) != 1:
-            raise model.PlanError(
-                f'Cannot tell which listed zone member {name} is in: '
-                f'{len(matches)} of them would give it the '
-                f'{asked.spec.zone_property} that it has. List exactly one '
-                'that does.')
-        members[name] = member._replace(zone=matches.pop())
-    return current._replace(members=members)

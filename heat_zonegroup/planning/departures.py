@@ -17,7 +17,8 @@ def in_leaving_order(members: Iterable[model.Member], asked: request.Request,
     by_age = asked.scale_down_order == request.OLDEST
     return sorted(
         (m for m in members if m.temporary or m.name not in asked.protected),
-        key=lambda m: (m.healthy, m.generation if by_age else 0, -m.name))
+        key=lambda m: (m.healthy, m.health is model.Health.STOPPED,
+                       m.generation if by_age else 0, -m.name))
 
 
 def excluded(members: Iterable[int], asked: request.Request,
@@ -46,7 +47,9 @@ def scale_down(members: Collection[model.Member], size: int,
 
     quotas holds the zones that need an exact number of members.
     """
-    if size >= sum(not m.temporary for m in observed.layout.members.values()):
+    # A signal edits no list, but its members may be those of a failed update.
+    if asked.is_signal or size >= sum(
+            not m.temporary for m in observed.layout.members.values()):
         shared, without_entry = {}, set()
     else:
         shared = lists.lost_shared_entry(observed, asked.spec)
@@ -119,7 +122,9 @@ def _departures(members: Collection[model.Member],
         return tally[member.zone] > quotas.get(member.zone or '', 0)
 
     rules: tuple[tuple[Callable[[model.Member], bool], model.Cause], ...] = (
-        (lambda m: not m.healthy, _Cause.SHRINK_NOT_WORKING),
+        (lambda m: m.needs_repair or m.health is model.Health.DEAD,
+         _Cause.SHRINK_NOT_WORKING),
+        (lambda m: m.health is model.Health.STOPPED, _Cause.SHRINK_STOPPED),
         (lambda m: m.zone not in listed and m.zone not in quotas,
          _Cause.SHRINK_UNLISTED if listed else _Cause.SHRINK_ORDER),
         (lambda m: m.zone in quotas, _Cause.SHRINK_ZONE_COUNT))

@@ -50,7 +50,7 @@ def _check_zones_are_known(plan: plans.Plan) -> None:
 def _check_settings_outlast_members(plan: plans.Plan) -> None:
     """Refuse to rebuild the members that dropping their zone leaves behind."""
     for name in sorted(plan.redefined):
-        zone = plan.target.members[name].zone
+        zone = plan.target.members[name].as_defined().zone
         if (zone in plan.target.customised
                 and zone not in plan.asked.zones.settings):
             raise model.PlanError(

@@ -71,7 +71,7 @@ class _Edit:
 def _edits(members: Iterable[model.Member], observed: model.Observed,
            spec: definitions.MemberSpec) -> Iterator[_Edit]:
     readers: dict[str, tuple[str, values.ListValue, list[model.Member]]] = {}
-    for member in members:
+    for member in map(model.Member.as_defined, members):
         for key, value in spec.values_in(member.zone).items():
             # A member of a stock group has no number within its zone yet.
             if isinstance(value, values.ListValue) and not (
@@ -83,7 +83,7 @@ def _edits(members: Iterable[model.Member], observed: model.Observed,
 
 
 def _full_members(observed: model.Observed) -> list[model.Member]:
-    return sorted(m for m in observed.layout.members.values()
+    return sorted(m.as_defined() for m in observed.layout.members.values()
                   if not m.temporary and m.name in observed.definitions)
 
 
@@ -183,6 +183,7 @@ def keep_untrimmed(member: model.Member, definition: model.Definition,
                    observed: model.Observed, spec: definitions.MemberSpec,
                    ) -> model.Definition:
     """Return a survivor's definition with no change that only trims it."""
+    member = member.as_defined()
     held = observed.properties_of(member.name)
     kept = {}
     for key, value in spec.values_in(member.zone).items():

@@ -22,6 +22,9 @@ class Health(enum.Enum):
     UNBUILT = 'has never finished creating'
     FAILED = 'failed after it was built'
     UNHEALTHY = 'was marked for replacement'
+    # Only Nova knows of these two.
+    DEAD = 'its server is gone or in ERROR'
+    STOPPED = 'its server is stopped'
 
 
 class Cause(enum.Enum):
@@ -36,6 +39,7 @@ class Cause(enum.Enum):
 
     SHRINK_ENTRY_GONE = 'the size fell: its entry has left a list or map'
     SHRINK_NOT_WORKING = 'the size fell: not working'
+    SHRINK_STOPPED = 'the size fell: stopped'
     SHRINK_UNLISTED = 'the size fell: not in a listed zone'
     SHRINK_ZONE_COUNT = "the size fell: above its zone's count"
     SHRINK_FULLEST = 'the size fell: in the fullest zone'
@@ -64,6 +68,20 @@ class Member(NamedTuple):
     generation: int = 0
     temporary: bool = False
     health: Health = Health.HEALTHY
+    # The zone and number that its definition has, if its server was not given
+    # that zone and so counts in the one where it stands.
+    defined_as: Optional[tuple[Optional[str], Optional[int]]] = None
+
+    def as_defined(self) -> 'Member':
+        if self.defined_as is None:
+            return self
+        zone, zone_index = self.defined_as
+        return self._replace(zone=zone, zone_index=zone_index, defined_as=None)
+
+    @property
+    def is_unzoned(self) -> bool:
+        """Whether it counts in a zone, although its definition has none."""
+        return self.defined_as is not None and self.defined_as[0] is None
 
     @property
     def healthy(self) -> bool:
@@ -72,7 +90,7 @@ class Member(NamedTuple):
     @property
     def needs_repair(self) -> bool:
         """Whether Heat's records say that it must be built or mended."""
-        return not self.healthy
+        return self.health in (Health.UNBUILT, Health.FAILED, Health.UNHEALTHY)
 
 
 class Layout(NamedTuple):
@@ -94,6 +112,19 @@ class Layout(NamedTuple):
     list_lengths: Mapping[str, int] = EMPTY
     # The members that do not have the current revision.
     waiting: frozenset[int] = frozenset()
+    protected: frozenset[int] = frozenset()
+    # Set in format 1, when no rule could move a member without a zone. So that
+    # an upgrade moves nobody, it lasts until the zones or rebalance change.
+    spares_unzoned: bool = False
+
+
+class Whereabouts(NamedTuple):
+    """Where Nova says that a member's servers stand."""
+
+    zone: str
+    # Whether that is outside the member's own zone.
+    is_elsewhere: bool = False
+    was_given_zone: bool = False
 
 
 class Revision(NamedTuple):
@@ -135,6 +166,9 @@ class Observed(NamedTuple):
     surroundings: Mapping[int, Surroundings] = EMPTY
     # Members that work, but on which Heat has left something unfinished.
     untidy: frozenset[int] = frozenset()
+    whereabouts: Mapping[int, Whereabouts] = EMPTY
+    # Members that are not to be repaired now, whatever their health.
+    spared: frozenset[int] = frozenset()
 
     def surroundings_of(self, name: int) -> Surroundings:
         return self.surroundings.get(name, NO_SURROUNDINGS)

@@ -14,7 +14,7 @@ _Cause = model.Cause
 
 
 def place(kept: Sequence[model.Member], new_names: Sequence[int],
-          asked: request.Request, last_zones: Mapping[int, str],
+          asked: request.Request, current: model.Layout,
           ) -> tuple[dict[int, Optional[str]], dict[int, model.Cause]]:
     """Return the zone of each arrival, and the cause of each move.
 
@@ -24,11 +24,19 @@ def place(kept: Sequence[model.Member], new_names: Sequence[int],
     if asked.is_pinned:
         return _pin(kept, new_names, asked)
 
-    # A member without a zone may be anywhere, so no rule moves it.
-    movable = [m for m in departures.in_leaving_order(kept, asked)
-               if m.zone is not None and m.name not in asked.protected
-               and asked.rebalance != request.STAY]
-    settled = spread.count_zones(kept)
+    last_zones = current.last_zones
+    may_give_zone = asked.evacuates and not current.spares_unzoned
+    # No rule moves a member that may be anywhere, or whose server would not
+    # follow. Nor may such a member crowd another one out of its zone.
+    free = [m for m in kept if m.zone is not None and (
+        m.defined_as is None or (m.is_unzoned and may_give_zone))]
+    counted = (free if asked.zones.exact_counts()
+               or asked.rebalance == request.EVEN else kept)
+    settled = spread.count_zones(counted)
+    settled[None] += len(kept) - len(counted)
+    movable = [m for m in departures.in_leaving_order(free, asked)
+               if m.name not in asked.protected
+               and not asked.is_signal]
     causes: dict[int, model.Cause] = {}
 
     def release(members: Iterable[model.Member], cause: model.Cause) -> None:
@@ -40,14 +48,14 @@ def place(kept: Sequence[model.Member], new_names: Sequence[int],
     def arrivals() -> list[int]:
         return sorted([*new_names, *causes])
 
-    release(_unbuilt_in(asked.zones.failed, kept), _Cause.MOVE_FAILOVER)
-    release(_evacuees(kept, asked), _Cause.MOVE_UNLISTED)
+    release(_unbuilt_in(asked.zones.failed, free), _Cause.MOVE_FAILOVER)
+    release(_evacuees(free, asked), _Cause.MOVE_UNLISTED)
     release(spread.surplus(settled, asked.zones.exact_counts(), movable),
             _Cause.MOVE_ZONE_COUNT)
     release(_donors(movable, settled, len(arrivals()), asked),
             _Cause.MOVE_ZONE_COUNT)
     zones = _fill(arrivals(), settled, asked, last_zones)
-    if asked.rebalance != request.STAY:
+    if not asked.is_signal:
         _check_zone_counts(settled, zones.values(), asked)
 
     if asked.rebalance == request.EVEN:
@@ -62,8 +70,9 @@ def _pin(kept: Iterable[model.Member], new_names: Iterable[int],
          asked: request.Request,
          ) -> tuple[dict[int, Optional[str]], dict[int, model.Cause]]:
     pin = asked.spec.pin
-    moved = {m.name: zone for m in kept if asked.rebalance != request.STAY
-             and (zone := pin(m.name)) not in (None, m.zone)}
+    moved = {m.name: zone for m in kept if not asked.is_signal
+             and (zone := pin(m.name))
+             not in (None, m.zone, m.as_defined().zone)}
     return ({**moved, **{name: pin(name) for name in new_names}},
             dict.fromkeys(moved, _Cause.MOVE_PINNED))
 
@@ -79,7 +88,7 @@ def _evacuees(members: Iterable[model.Member], asked: request.Request,
     """Return the members that give up their unlisted zone."""
     listed = set(asked.zones.listed)
     # One that is to be replaced anyway goes if it has somewhere to go.
-    marked_move = asked.rebalance != request.STAY and asked.zones.flexible()
+    marked_move = not asked.is_signal and asked.zones.flexible()
 
     def must_move(member: model.Member) -> bool:
         if member.health is model.Health.UNBUILT:
@@ -90,7 +99,7 @@ def _evacuees(members: Iterable[model.Member], asked: request.Request,
             or (member.health is model.Health.UNHEALTHY and marked_move))
 
     return [m for m in members
-            if m.zone is not None and m.zone not in listed and must_move(m)]
+            if m.zone not in listed and must_move(m)]
 
 
 def _donors(movable: Sequence[model.Member], settled: tree.Tally,
@@ -170,7 +179,8 @@ def number_within_zones(members: Iterable[model.Member],
     """Give each member that lacks one the lowest number free in its zone."""
     taken = collections.defaultdict(list)
     for holder in holders:
-        taken[holder.zone].append(holder.zone_index)
+        for place in holder, holder.as_defined():
+            taken[place.zone].append(place.zone_index)
     members = list(members)
     free = {zone: model.free_numbers(start_index, taken[zone])
             for zone in {m.zone for m in members}}

@@ -1,13 +1,13 @@
 """A plan: what a group becomes, why, and in which steps."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Optional
 
 from . import model, revisions, rollout
 from .spec import request
 
 # Heat builds these anew whatever the plan says.
-_NOTHING_TO_KEEP = model.Health.UNBUILT, model.Health.UNHEALTHY
+NOTHING_TO_KEEP = model.Health.UNBUILT, model.Health.UNHEALTHY
 
 
 class Plan(NamedTuple):
@@ -57,8 +57,31 @@ class Plan(NamedTuple):
 
     def repairs(self) -> set[int]:
         """Return the survivors that are mended before all else."""
+        broken = {name for name, member in self.current.members.items()
+                  if member.needs_repair}
+        if self.asked.auto_repair and not self.looks_like_an_outage():
+            broken |= self.dead()
+        return (broken & self.target.members.keys()) - self.observed.spared
+
+    def dead(self) -> set[int]:
         return {name for name, member in self.current.members.items()
-                if member.needs_repair and name in self.target.members}
+                if member.health is model.Health.DEAD}
+
+    def looks_like_an_outage(self) -> bool:
+        """Return whether so many look dead that the cloud is more suspect."""
+        return len(self.dead()) > max(len(self.current.members) / 2, 1)
+
+    def with_definitions(
+            self, changes: Mapping[int, tuple[model.Member, model.Definition]],
+    ) -> 'Plan':
+        """Return the plan with other definitions for some survivors."""
+        members = {name: member for name, (member, _) in changes.items()}
+        redefined = {name: new for name, (_, new) in changes.items()}
+        return self._replace(
+            target=self.target._replace(
+                members={**self.target.members, **members}),
+            revised=self.revised._replace(
+                redefined={**self.redefined, **redefined}))
 
     def arrivals(self) -> Iterator[model.Member]:
         """Yield the members that join or move."""
@@ -69,7 +92,7 @@ class Plan(NamedTuple):
 
     def builds_anyone(self) -> bool:
         """Return whether a zone may have to be found for some member."""
-        return bool(self.redefined) or any(
+        return bool(self.redefined or self.repairs()) or any(
             member.health is model.Health.UNBUILT
             for member in self.target.members.values())
 
@@ -92,7 +115,7 @@ class Plan(NamedTuple):
     def moves_with_data(self) -> Iterator[int]:
         """Yield the members whose volumes only a move would delete."""
         return (name for name in self.relocations()
-                if self.current.members[name].health not in _NOTHING_TO_KEEP)
+                if self.current.members[name].health not in NOTHING_TO_KEEP)
 
     def differences(self, name: int) -> list[str]:
         """Return the names of the properties and files that change."""
@@ -146,6 +169,7 @@ class Plan(NamedTuple):
         survivors = self.current.members.keys() & self.target.members.keys()
         looked_at = (survivors if self.asked.visit_all
                      else survivors & self.observed.untidy)
+        looked_at -= self.observed.spared
         for step in steps:
             looked_at -= step.visited
         steps[0] = steps[0]._replace(revisited=sorted(looked_at))

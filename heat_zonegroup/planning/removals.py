@@ -55,9 +55,10 @@ def resolve(observed: model.Observed, asked: request.Request) -> Removals:
 def check_nobody_goes_instead(removals: Removals, current: model.Layout,
                               causes: model.Causes) -> None:
     """Refuse to delete a healthy member in place of a mistyped one."""
+    in_use = model.Health.HEALTHY, model.Health.STOPPED
     unnamed = [name for name, cause in causes.items()
                if cause is not model.Cause.NAMED
-               and current.members[name].healthy
+               and current.members[name].health in in_use
                and not current.members[name].temporary]
     if removals.unmatched and unnamed:
         entries = text.listing(f'"{entry}"' for entry in removals.unmatched)

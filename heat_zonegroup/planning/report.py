@@ -2,9 +2,10 @@
 
 import collections
 from collections.abc import Iterable, Iterator
+from typing import Optional
 
 from . import model, plans, rollout
-from .spec import request, text
+from .spec import text
 
 
 def step(plan: plans.Plan, this: rollout.Step, number: int, total: int,
@@ -53,7 +54,7 @@ def _deed(plan: plans.Plan, member: model.Member) -> tuple[str, str]:
     cause = plan.causes[member.name]
     if before.zone != member.zone:
         return 'move', f' from {before.zone or "no zone"} ({cause.value})'
-    if not before.healthy:
+    if before.needs_repair or before.health is model.Health.DEAD:
         return 'repair', f' ({before.health.value})'
     if cause is model.Cause.REDEFINED and (
             keys := plan.differences(member.name)):
@@ -75,6 +76,36 @@ def failover(failed: Iterable[model.Member]) -> str:
             'trying the other zones')
 
 
+def withheld_repairs(plan: plans.Plan) -> Optional[str]:
+    """Say why members that a user would expect to be repaired are not."""
+    dead = plan.dead() if plan.asked.auto_repair else set()
+    if dead and plan.looks_like_an_outage():
+        return (f'{text.members(dead)} look dead, which is more than half the '
+                'group, so none is repaired. If they are, mark their servers '
+                'unhealthy')
+    broken = {name for name, member in plan.current.members.items()
+              if member.needs_repair or name in dead}
+    if spared := (broken & plan.observed.spared).intersection(
+            plan.target.members).difference(plan.redefined):
+        return (f'not repairing {text.members(spared)}: repairs keep failing, '
+                'the last update failed, or a volume would be deleted with '
+                'the server. Mark it unhealthy and update the stack')
+    return None
+
+
+def misplaced(plan: plans.Plan) -> Iterator[str]:
+    """Name the members whose servers stand outside their zone."""
+    names = collections.defaultdict(list)
+    for name, found in plan.observed.whereabouts.items():
+        if found.is_elsewhere and name in plan.target.members:
+            own = plan.current.members[name].as_defined().zone
+            names[own, found.zone, found.was_given_zone].append(name)
+    for (own, zone, was_given), chosen in sorted(names.items()):
+        yield (f'Nova has the server of {text.members(chosen)} in {zone}, not '
+               f'in {own}' + ('' if was_given else
+                              '; the member does not pass its zone on to it'))
+
+
 def notices(plan: plans.Plan) -> Iterator[str]:
     """Describe what a change leaves undone that a user may expect of it."""
     asked = plan.asked
@@ -91,10 +122,14 @@ def notices(plan: plans.Plan) -> Iterator[str]:
         yield (f'Leaving {_members_in_zones(strays, "leave")}, which the '
                f'zones no longer include; {cure}')
 
+    yield from misplaced(plan)
+    if withheld := withheld_repairs(plan):
+        yield withheld[0].upper() + withheld[1:]
+
     held = plan.waiting & asked.spread_limits.held
     for key, names in ('held_members', held), ('max_updated',
                                                plan.waiting - held):
-        if names and asked.rebalance != request.STAY:
+        if names and not asked.is_signal:
             yield (f'Leaving {text.members(names)} on an older revision '
                    f'({key})')
 

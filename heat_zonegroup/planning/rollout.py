@@ -90,7 +90,7 @@ def _in_the_way(leavers: Iterable[model.Member],
                 ) -> list[int]:
     """Return the leavers whose zone number, and so address, is wanted."""
     wanted = {(m.zone, m.zone_index) for m in arrivals}
-    holders = [m for m in leavers
+    holders = [m for m in map(model.Member.as_defined, leavers)
                if m.zone is not None and (m.zone, m.zone_index) in wanted]
     zones = set(filter(asked.spec.uses_zone_index,
                        {m.zone for m in holders}))

@@ -1,11 +1,9 @@
 """Work out what the nested stack holds, and what Heat visits, in each step."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Optional
 
 from . import model, plans, rollout, state
-
-_HOLDS_DATA = model.Health.HEALTHY, model.Health.FAILED
 
 
 class Stage(NamedTuple):
@@ -29,7 +27,9 @@ def of(plan: plans.Plan, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
     definitions = {**observed.definitions, **plan.restated}
     built_in = {name: plan.asked.surroundings if name in plan.restated
                 else observed.surroundings_of(name) for name in definitions}
-    behind = {*plan.waiting, *plan.redefined}
+    # A signal's request may be older than the update that members wait for.
+    waiting = plan.current.waiting if plan.asked.is_signal else plan.waiting
+    behind = {*waiting, *plan.redefined}
     # Such a member's records must be left for its own step to sort out.
     unsettled = {*observed.untidy, *(
         name for name, member in plan.current.members.items()
@@ -37,7 +37,7 @@ def of(plan: plans.Plan, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
     members = {}
     for name, before in plan.current.members.items():
         after = plan.target.members.get(name, before)
-        must_move = after.zone != before.zone and name in plan.redefined
+        must_move = name in plan.redefined and _is_a_move(before, after)
         members[name] = before if must_move else after
 
     for step in steps:
@@ -45,18 +45,20 @@ def of(plan: plans.Plan, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
             del members[name], definitions[name], built_in[name]
         # Until its move succeeds, a member that holds anything worth keeping
         # belongs to the zone that it is leaving.
-        origins = {m.name: (before.zone, before.zone_index)
-                   for m in step.members
-                   if (before := members.get(m.name, m)).zone != m.zone
-                   and before.health in _HOLDS_DATA}
+        origins = {m.name: _place(before) for m in step.members
+                   if _is_a_move(before := members.get(m.name, m), m)
+                   and before.health not in plans.NOTHING_TO_KEEP}
         for member in step.members:
-            members[member.name] = member
+            # A dead server is rebuilt by whichever step has its member.
+            members[member.name] = (
+                member._replace(health=model.Health.HEALTHY)
+                if member.health is model.Health.DEAD else member)
             definitions[member.name] = plan.definition(member)
 
         visited = step.visited
         surroundings = plan.surroundings_of(min(visited, default=None))
         unsettled -= visited
-        behind -= visited - plan.waiting
+        behind -= visited - waiting
         built_in.update(dict.fromkeys(visited, surroundings))
         for name, own in built_in.items():
             if own is not surroundings and surroundings.is_same_for(
@@ -71,3 +73,12 @@ def of(plan: plans.Plan, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
              if own is not surroundings or name in unsettled})
         for member in step.members:
             members[member.name] = member._replace(health=model.Health.HEALTHY)
+
+
+def _place(member: model.Member) -> tuple[Optional[str], Optional[int]]:
+    defined = member.as_defined()
+    return defined.zone, defined.zone_index
+
+
+def _is_a_move(before: model.Member, after: model.Member) -> bool:
+    return before.as_defined().zone != after.as_defined().zone

@@ -8,6 +8,7 @@ last action in a record, so a check or a suspend hides how a build ended.
 
 from collections.abc import Callable, Mapping, Sequence
 import itertools
+import re
 from typing import Any, NamedTuple, Optional
 
 from . import model, state
@@ -19,6 +20,8 @@ IN_PROGRESS, COMPLETE, FAILED = 'IN_PROGRESS', 'COMPLETE', 'FAILED'
 HIDE_THE_LAST_OUTCOME = CHECK, 'SUSPEND', 'RESUME', 'SNAPSHOT'
 ENGINE_LOST = 'Worker went down'
 CANCELLED = 'Stack UPDATE cancelled'
+# How a reason begins when Heat, and not a user's mark, has failed a check.
+_CHECK_FAILURE = re.compile(rf'\w+: resources[.[]|CHECK aborted|{ENGINE_LOST}')
 
 _Health = model.Health
 
@@ -65,6 +68,12 @@ class Record(NamedTuple):
                                           or ENGINE_LOST in self.reason)
 
     @property
+    def failed_a_check(self) -> bool:
+        """Whether a stack check failed on it, or was cut short."""
+        return self.action == CHECK and (self.status == IN_PROGRESS or (
+            self.status == FAILED and bool(_CHECK_FAILURE.match(self.reason))))
+
+    @property
     def is_marked(self) -> bool:
         """Whether Heat will replace it whole at its next update."""
         failed_check = CHECK, FAILED
@@ -95,6 +104,7 @@ class Standing(NamedTuple):
     is_tidy: bool = True
     # Whether a later action hides how its last create or update ended.
     is_outcome_hidden: bool = False
+    physical_id: Optional[str] = None
 
     @property
     def definition(self) -> model.Definition:
@@ -135,7 +145,8 @@ def assess(name: int, records: Sequence[Record], latest: Version,
         is_tidy=len(records) == len(working) == 1 and (
             working[0].inside is None or working[0].inside.is_at_rest),
         is_outcome_hidden=bool(record
-                               and record.action in HIDE_THE_LAST_OUTCOME))
+                               and record.action in HIDE_THE_LAST_OUTCOME),
+        physical_id=record.physical_id if record else None)
 
 
 def _as_stored(name: int, record: Optional[Record], built_from: Version,

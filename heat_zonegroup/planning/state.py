@@ -8,6 +8,12 @@ from . import model
 
 VERSION = 2
 
+_STORED_HEALTH = {'unbuilt': model.Health.UNBUILT, 'dead': model.Health.DEAD,
+                  'stopped': model.Health.STOPPED}
+_ADDED_IN_FORMAT_2 = {
+    'standing': {}, 'dead': [], 'stopped': [], 'last_zones': {},
+    'list_lengths': {}, 'waiting': [], 'protected': [], 'spares_unzoned': True}
+
 # The zone and number that each member now on the move is leaving.
 Origins = Mapping[int, tuple[Optional[str], Optional[int]]]
 
@@ -27,9 +33,16 @@ class State(NamedTuple):
     adopted: bool = False
 
     def before_move(self, member: model.Member) -> model.Member:
-        zone, zone_index = self.origins.get(
-            member.name, (member.zone, member.zone_index))
-        return member._replace(zone=zone, zone_index=zone_index)
+        if member.name not in self.origins:
+            return member
+        return member._replace(defined_as=self.origins[member.name],
+                               ).as_defined()
+
+
+def last_seen(layout: model.Layout) -> dict[int, model.Health]:
+    """Return the health of each member that Nova found dead or stopped."""
+    return {name: member.health for name, member in layout.members.items()
+            if member.health in (model.Health.DEAD, model.Health.STOPPED)}
 
 
 def encode(state: State) -> str:
@@ -54,9 +67,10 @@ def decode(stored: str) -> State:
             'heat-zonegroup on every engine.')
     undo = data['undo']
     return State(
-        _decode_layout(data['layout']),
+        _decode_layout(data['layout'], data['version']),
         {int(name): tuple(origin) for name, origin in data['origins'].items()},
-        undo and Undo(undo['update'], _decode_layout(undo['layout'])),
+        undo and Undo(undo['update'],
+                      _decode_layout(undo['layout'], data['version'])),
         data.get('adopted', False))
 
 
@@ -64,10 +78,12 @@ def _encode_layout(layout: model.Layout) -> dict[str, Any]:
     members = sorted(layout.members.values())
     return {
         'members': [[m.name, m.zone, m.zone_index, m.generation]
-                    for m in members],
+                    for m in map(model.Member.as_defined, members)],
+        'standing': {m.name: [m.zone, m.zone_index]
+                     for m in members if m.defined_as},
         'temporary': [m.name for m in members if m.temporary],
-        'unbuilt': [m.name for m in members
-                    if m.health is model.Health.UNBUILT],
+        **{key: [m.name for m in members if m.health is health]
+           for key, health in _STORED_HEALTH.items()},
         'start_index': layout.start_index,
         'retired': sorted(layout.retired),
         'bound_ids': dict(layout.bound_ids),
@@ -77,22 +93,30 @@ def _encode_layout(layout: model.Layout) -> dict[str, Any]:
         'last_zones': dict(layout.last_zones),
         'list_lengths': dict(layout.list_lengths),
         'waiting': sorted(layout.waiting),
+        'protected': sorted(layout.protected),
+        'spares_unzoned': layout.spares_unzoned,
     }
 
 
-def _decode_layout(data: Mapping[str, Any]) -> model.Layout:
-    temporary, unbuilt = set(data['temporary']), set(data['unbuilt'])
+def _decode_layout(stored: Mapping[str, Any], version: int) -> model.Layout:
+    data = {**_ADDED_IN_FORMAT_2, **stored} if version == 1 else stored
+    temporary = set(data['temporary'])
+    healths = {name: health for key, health in _STORED_HEALTH.items()
+               for name in data[key]}
     members = {
-        name: model.Member(
-            name, zone, zone_index, generation, name in temporary,
-            model.Health.UNBUILT if name in unbuilt else model.Health.HEALTHY)
+        name: model.Member(name, zone, zone_index, generation,
+                           name in temporary,
+                           healths.get(name, model.Health.HEALTHY))
         for name, zone, zone_index, generation in data['members']}
-    # Format 1 lacks these, and "waiting".
-    last_zones = data.get('last_zones', {})
-    list_lengths = data.get('list_lengths', {})
+    for name, (zone, zone_index) in data['standing'].items():
+        member = members[int(name)]
+        members[member.name] = member._replace(
+            zone=zone, zone_index=zone_index,
+            defined_as=(member.zone, member.zone_index))
     return model.Layout(
         members, data['start_index'], frozenset(data['retired']),
         data['bound_ids'], data['count'], data['size'],
         frozenset(data['customised']),
-        {int(name): zone for name, zone in last_zones.items()}, list_lengths,
-        frozenset(data.get('waiting', ())))
+        {int(name): zone for name, zone in data['last_zones'].items()},
+        data['list_lengths'], frozenset(data['waiting']),
+        frozenset(data['protected']), data['spares_unzoned'])

@@ -45,7 +45,7 @@ def choose(observed: model.Observed, asked: request.Request) -> Target:
     removals.check_nobody_goes_instead(named, current, causes)
     kept = [m for m in eligible if m.name not in causes]
     new_names = list(itertools.islice(free, size - len(kept)))
-    zones, moves = placement.place(kept, new_names, asked, current.last_zones)
+    zones, moves = placement.place(kept, new_names, asked, current)
 
     generation = 1 + max((m.generation for m in kept), default=-1)
     members = _numbered(
@@ -57,7 +57,8 @@ def choose(observed: model.Observed, asked: request.Request) -> Target:
     layout = model.Layout(
         members, asked.start_index, named.retired, named.bound_ids,
         asked.asked_count, size, _customised(current, asked),
-        _last_zones(current, members), lists.lengths(asked.spec))
+        _last_zones(current, members), lists.lengths(asked.spec),
+        protected=asked.protected, spares_unzoned=current.spares_unzoned)
     asked.spec.check_covered(members.values())
     _check_max_size(layout, asked)
     if new_names or model.Cause.MOVE_FAILOVER in moves.values():
@@ -68,7 +69,7 @@ def choose(observed: model.Observed, asked: request.Request) -> Target:
 def _settle(member: model.Member, zone: Optional[str]) -> model.Member:
     """Return a survivor as a full member of the given zone."""
     if zone != member.zone:
-        member = member._replace(zone=zone, zone_index=None)
+        member = member._replace(zone=zone, zone_index=None, defined_as=None)
     return member._replace(temporary=False) if member.temporary else member
 
 
@@ -115,7 +116,7 @@ def _left_behind(members: Iterable[model.Member], asked: request.Request,
     tally = collections.Counter(
         m.zone for m in members
         if m.zone is not None and m.zone not in listed and not m.temporary
-        and m.health is not model.Health.UNBUILT)
+        and m.health is not model.Health.UNBUILT and m.defined_as is None)
     caps = {zone: asked.zones.settings_of(zone).exact_count for zone in tally}
     return {zone: tally[zone] if cap is None else min(tally[zone], cap)
             for zone, cap in caps.items()}
@@ -147,7 +148,7 @@ def _last_zones(current: model.Layout, members: Collection[int],
 def _customised(current: model.Layout, asked: request.Request,
                 ) -> frozenset[str]:
     """Remember a zone's dropped settings for as long as it has members."""
-    occupied = {member.zone for member in current.members.values()}
+    occupied = {m.as_defined().zone for m in current.members.values()}
     dropped = current.customised.difference(asked.zones.listed,
                                             asked.zones.settings)
     return dropped.intersection(occupied).union(asked.spec.overrides)

@@ -1,7 +1,7 @@
 """Read what a group's nested stack really holds."""
 
 import collections
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 import contextlib
 import functools
 from typing import Any, NamedTuple, Optional
@@ -28,6 +28,13 @@ class Replacement(NamedTuple):
     definition: model.Definition
 
 
+class DeadServer(NamedTuple):
+    record_id: int
+    id: str
+    # Whether it still exists, holding its port and volume, and may be deleted.
+    is_in_the_way: bool
+
+
 class LiveGroup(NamedTuple):
     stack_id: Optional[str] = None
     observed: model.Observed = model.Observed()
@@ -35,29 +42,46 @@ class LiveGroup(NamedTuple):
     replacements: Sequence[Replacement] = ()
     # The members that failed while Heat applied the latest template.
     failures: Sequence[int] = ()
+    # The records whose failed check is passed over, each with its reason.
+    excused: Mapping[int, str] = model.EMPTY
+    # The members that were dead or stopped at the last operation.
+    last_seen: Mapping[int, model.Health] = model.EMPTY
+    physical_ids: Mapping[int, Optional[str]] = model.EMPTY
+
+    # The rest is known only once Nova has been asked.
+    has_health: bool = False
+    dead_servers: Mapping[int, Sequence[DeadServer]] = model.EMPTY
+    # The members in which every server is dead or marked for replacement.
+    all_servers_go: frozenset[int] = frozenset()
 
     @property
     def layout(self) -> model.Layout:
         return self.observed.layout
 
 
-def of(group: hooks.GroupBase, zone_property: str) -> LiveGroup:
-    return _read(group.context, group.resource_id, group.data(),
-                 group.last_properties, zone_property)
+def of(group: hooks.GroupBase, zone_property: Optional[str] = None,
+       excused: Collection[int] = ()) -> LiveGroup:
+    """Return a group as it stands, or stood behind a draft of it.
+
+    The records in excused count as if they had passed their last check.
+    """
+    if group.id is not None:
+        return _read(group.context, group.resource_id, group.data(),
+                     group.last_properties, zone_property, excused)
+    record = drafts.live_record(group.stack, group.name)
+    # It may be of another type so far, which Heat will replace.
+    with contextlib.suppress(nested_template.NotAGroup):
+        if record is not None:
+            return _read(group.context, record.physical_resource_id,
+                         {datum.key: datum.value for datum in record.data},
+                         record.properties_data, zone_property, excused)
+    return LiveGroup()
 
 
 def behind_draft(group: hooks.GroupBase, zone_property: str) -> LiveGroup:
-    """Return the live group that a draft of it would update."""
+    """Return what a draft would update, read once for all of a request."""
     if group.counterpart is None:
-        group.counterpart = LiveGroup()
-        record = drafts.live_record(group.stack, group.name)
-        # It may be of another type so far, which Heat will replace.
-        with contextlib.suppress(nested_template.NotAGroup):
-            if record is not None:
-                group.counterpart = _read(
-                    group.context, record.physical_resource_id,
-                    {datum.key: datum.value for datum in record.data},
-                    record.properties_data, zone_property)
+        group.counterpart = of(group, zone_property)
     current: LiveGroup = group.counterpart
     return current
 
@@ -66,7 +90,8 @@ def behind_draft(group: hooks.GroupBase, zone_property: str) -> LiveGroup:
 def _read(context: RequestContext, nested_id: Optional[str],
           resource_data: Mapping[str, str],
           last_properties: Optional[Mapping[str, Any]] = None,
-          zone_property: Optional[str] = None) -> LiveGroup:
+          zone_property: Optional[str] = None, excused: Collection[int] = (),
+          ) -> LiveGroup:
     """Return the live group, which the stock group may have built."""
     nested = records.stack(context, nested_id)
     if not nested:
@@ -85,7 +110,8 @@ def _read(context: RequestContext, nested_id: Optional[str],
 
     latest = version(nested.raw_template_id)
     by_name = collections.defaultdict(list)
-    for record in records.members(context, nested.id):
+    member_records, passed_over = _records(context, nested.id, excused)
+    for record in member_records:
         by_name[nested_template.member_name(record.name)].append(record)
     members = {
         name: found for name in sorted({*latest.definitions, *by_name})
@@ -114,7 +140,43 @@ def _read(context: RequestContext, nested_id: Optional[str],
          for name, m in members.items() for newer in m.replacements],
         [name for name in members if any(
             r.status == standing.FAILED and r.template_id == latest.id
-            for r in by_name[name])])
+            for r in by_name[name])],
+        passed_over, state.last_seen(stored.layout),
+        {name: m.physical_id for name, m in members.items()})
+
+
+def _records(context: RequestContext, nested_id: str, excused: Collection[int],
+             ) -> tuple[list[standing.Record], dict[int, str]]:
+    """Return the members' records, each with a summary of what is inside.
+
+    A stack fails a check only for something in it, so its own record is always
+    excused. The excused are also returned by themselves, with their reasons.
+    """
+    stacks = records.inner_stacks(context, nested_id)
+    own = [record for _, record in records.resources(context, [nested_id])]
+    inner = records.unfinished_resources(context, stacks)
+    passed_over = {
+        record.id: record.reason
+        for record in (*own, *(record for _, record in inner))
+        if record.failed_a_check
+        and (record.id in excused or record.physical_id in stacks)}
+    failing = {stacks[stack_id].top_id for stack_id, record in inner
+               if record.status == standing.FAILED
+               and record.id not in passed_over}
+    restless = {found.top_id for found in stacks.values()
+                if found.status != standing.COMPLETE}
+
+    def summarised(record: standing.Record) -> standing.Record:
+        if record.id in passed_over:
+            record = record._replace(status=standing.COMPLETE)
+        stack_id = record.physical_id
+        if stack_id not in stacks:
+            return record
+        return record._replace(inside=standing.Inside(
+            stacks[stack_id].action, stacks[stack_id].status,
+            stack_id in failing, stack_id not in restless))
+
+    return list(map(summarised, own)), passed_over
 
 
 @_afresh_if_outdated

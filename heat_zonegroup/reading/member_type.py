@@ -125,7 +125,7 @@ def _values_to_check(plan: plans.Plan) -> Iterator[tuple[str, str, Any]]:
     special = {zone: _not_shared(spec, zone)
                for zone in (None, *spec.overrides)}
 
-    for member in plan.changing():
+    for member in map(model.Member.as_defined, plan.changing()):
         if member.name in plan.waiting:
             continue
         for key, value in special.get(member.zone, special[None]).items():

@@ -1,16 +1,36 @@
-"""Ask Nova which zones there are."""
+"""Ask Nova about its zones and about servers."""
 
+from collections.abc import Collection, Iterator, Mapping
 import functools
-from typing import Any, Optional
+from typing import Any, NamedTuple, Optional
 
 from heat.engine import resource
+from oslo_log import log as logging
 
 from ..planning import model, plans
 from ..planning.spec import request, text
 
+LOG = logging.getLogger(__name__)
 
-class Zones:
-    """Nova's zones, listed at most once."""
+_STOPPED = ('SHUTOFF', 'SUSPENDED', 'PAUSED', 'SHELVED', 'SHELVED_OFFLOADED',
+            'SOFT_DELETED')
+# A listing holds all of a project's servers, so a few are asked for singly.
+_MOST_ASKED_SINGLY = 3
+
+
+class Server(NamedTuple):
+    """What Nova says of a server. The defaults stand for no clear answer."""
+
+    health: model.Health = model.Health.HEALTHY
+    zone: Optional[str] = None
+    exists: bool = True
+
+
+_GONE = Server(model.Health.DEAD, exists=False)
+
+
+class Nova:
+    """Nova, whose zones are listed at most once."""
 
     def __init__(self, group: resource.Resource) -> None:
         self._group = group
@@ -26,6 +46,47 @@ class Zones:
                 "Nova's availability zones could not be listed, so nothing "
                 f'was changed: {error}') from error
         return {z.zoneName: bool(z.zoneState['available']) for z in zones}
+
+    def has_zone(self, zone: Optional[str]) -> bool:
+        try:
+            return zone in self.availability
+        except model.PlanError:
+            return False
+
+    def servers(self, ids: Collection[str]) -> dict[str, Server]:
+        """Return the state of each server, in a few calls for all.
+
+        A listing skips the servers of a cell that is down, so only an answer
+        about the server itself shows that one is gone. After any error the
+        rest are in doubt, which counts as well.
+        """
+        found = dict.fromkeys(ids, Server())
+        try:
+            listed = {}
+            if len(ids) > _MOST_ASKED_SINGLY:
+                pages = self._group.client('nova').servers.list(limit=-1)
+                listed = {server.id: server for server in pages}
+            for server_id in sorted(ids, key=lambda i: i not in listed):
+                server = listed.get(server_id) or self._get(server_id)
+                found[server_id] = (_GONE if server is None
+                                    else _state(server.to_dict()))
+        except Exception as error:
+            LOG.warning('%s: no clear answer from Nova: %r', self._group,
+                        error)
+        return found
+
+    def delete(self, ids: Collection[str]) -> Iterator[None]:
+        """A task that deletes servers, and waits until they are gone."""
+        for server_id in ids:
+            with self._group.client_plugin('nova').ignore_not_found:
+                self._group.client('nova').servers.delete(server_id)
+        while any(server.exists for server in self.servers(ids).values()):
+            yield
+
+    def _get(self, server_id: str) -> Any:
+        with self._group.client_plugin('nova').ignore_not_found:
+            return self._group.client('nova').servers.get(server_id)
+        return None
 
     def down(self, asked: request.Request) -> frozenset[str]:
         """Return the listed zones in which Nova would refuse a server."""
@@ -63,6 +124,20 @@ class Zones:
 
     def _refuses(self, zone: Optional[str]) -> bool:
         return zone is not None and not self.availability.get(zone)
+
+
+def _state(shown: Mapping[str, Any]) -> Server:
+    # Some clouds add a detail in brackets.
+    status = str(shown.get('status')).partition('(')[0]
+    if status == 'DELETED':
+        return _GONE
+    health = model.Health.HEALTHY
+    if status in _STOPPED:
+        health = model.Health.STOPPED
+    elif status == 'ERROR' and not shown.get('OS-EXT-STS:task_state'):
+        # With a task, someone is already rebooting, rebuilding or moving it.
+        health = model.Health.DEAD
+    return Server(health, shown.get('OS-EXT-AZ:availability_zone') or None)
 
 
 def _real_zone(asked: request.Request, zone: str) -> Optional[str]:

@@ -15,6 +15,8 @@ _MAY_BE_NULL = 'removal_policies', 'removal_policies_mode'
 # These hold the members' properties, which are validated as they resolve.
 _FOR_MEMBERS = 'resource_def', 'zone_settings'
 
+_BY_NAME = 'refs_map', schema.ZONES_MAP, schema.MEMBER_DETAILS
+
 _Test = Callable[[function.Function], bool]
 
 
@@ -90,13 +92,22 @@ def at_validation(group: resource.Resource, strict: bool) -> Given:
 def members_read_by_name(group: resource.Resource) -> frozenset[int]:
     """Return the members that the rest of the template refers to."""
     names = set()
-    for attribute in group.referenced_attrs():
-        key, *path = (attribute,) if isinstance(attribute, str) else attribute
+    for key, *path in _attributes_read(group):
         if key.startswith('resource.'):
             names.add(text.number(key.split('.')[1]))
-        elif key in ('refs_map', schema.ZONES_MAP) and path:
+        elif key in _BY_NAME and path:
             names.add(text.number(path[0]))
     return frozenset(name for name in names if name is not None)
+
+
+def reads_member_details(group: resource.Resource) -> bool:
+    return any(key == schema.MEMBER_DETAILS
+               for key, *_ in _attributes_read(group))
+
+
+def _attributes_read(group: resource.Resource) -> Iterator[tuple[Any, ...]]:
+    return ((attribute,) if isinstance(attribute, str) else attribute
+            for attribute in group.referenced_attrs())
 
 
 def _complete(resolved: Mapping[str, Any], written: Mapping[str, Any],

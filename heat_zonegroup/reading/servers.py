@@ -1,35 +1,78 @@
-"""Find the Nova servers at any depth of a group's members."""
+"""Find the servers and volumes at any depth of a group's members.
 
+A record does not say what kind of resource it is, so the templates and their
+registries are asked.
+"""
+
+from collections.abc import Callable, Collection, Mapping
 import functools
 import json
-from typing import NamedTuple
+from typing import Any, NamedTuple, Optional
 
 from heat.common import exception
 from heat.common.context import RequestContext
 from heat.engine import environment
+from heat.engine.resources import volume_base
 from heat.engine.resources.openstack.nova import server
 
 from ..internals import records
 from ..planning import standing
 
 
-class Server(NamedTuple):
+class Found(NamedTuple):
     member: int
     record: standing.Record
+    # Whether Heat, in deleting the resource, would simply delete the thing.
+    is_disposable: bool
+
+    @property
+    def id(self) -> str:
+        return str(self.record.physical_id)
+
+    @property
+    def given_zone(self) -> str:
+        zone = self.record.properties.get(server.Server.AVAILABILITY_ZONE)
+        return str(zone or '').partition(':')[0]
 
 
-def find(context: RequestContext, nested_id: str) -> list[Server]:
-    """Return every server for which Heat has an ID.
-
-    A record does not say what it is, so the templates and their registries
-    are asked.
-    """
-    stacks = records.inner_stacks(context, nested_id)
+def find(context: RequestContext, nested_id: str,
+         members: Optional[Collection[int]] = None) -> list[Found]:
+    """Return the servers for which Heat has an ID, in some members or all."""
     # A server cannot do without a flavor, so the rest need no template.
+    return _find(context, nested_id, members, server.Server,
+                 lambda record: server.Server.FLAVOR in record.properties)
+
+
+def volumes_that_failed_a_check(context: RequestContext, nested_id: str,
+                                members: Collection[int]) -> list[Found]:
+    return _find(context, nested_id, members, volume_base.BaseVolume,
+                 lambda record: record.failed_a_check)
+
+
+def takes_a_volume_along(properties: Mapping[str, Any]) -> bool:
+    """Return whether deleting a server would delete one of its volumes."""
+    mappings = [mapping for key in (server.Server.BLOCK_DEVICE_MAPPING,
+                                    server.Server.BLOCK_DEVICE_MAPPING_V2)
+                for mapping in properties.get(key) or ()
+                if isinstance(mapping, Mapping)]
+    return any(str(mapping.get('delete_on_termination')).lower() == 'true'
+               and not mapping.get('swap_size')
+               and not mapping.get('ephemeral_size') for mapping in mappings)
+
+
+def _find(context: RequestContext, nested_id: str,
+          members: Optional[Collection[int]], kind: type,
+          may_be_one: Callable[[standing.Record], bool]) -> list[Found]:
+    names = None if members is None else set(map(str, members))
+    owners = {stack_id: inner.member for stack_id, inner
+              in records.inner_stacks(context, nested_id).items()
+              if names is None or inner.member in names}
     candidates = [
-        (stack_id, record) for stack_id, record
-        in records.resources(context, [nested_id, *stacks])
-        if record.physical_id and server.Server.FLAVOR in record.properties]
+        (name, record) for stack_id, record
+        in records.resources(context, [nested_id, *owners])
+        for name in [owners.get(stack_id, record.name)]
+        if (names is None or name in names) and record.physical_id
+        and may_be_one(record)]
     templates = records.templates(
         context, {record.template_id for _, record in candidates})
 
@@ -38,21 +81,20 @@ def find(context: RequestContext, nested_id: str) -> list[Server]:
         return environment.Environment(
             {'resource_registry': json.loads(entries)}).registry
 
-    def is_server(record: standing.Record) -> bool:
-        if record.template_id not in templates:
-            return False
-        raw, env, _ = templates[record.template_id]
-        snippet = (raw.get('resources') or raw.get('Resources') or {}).get(
-            record.name, {})
+    found = []
+    for name, record in candidates:
+        # The template is gone if an update has just finished with it.
+        body, env, _ = templates.get(record.template_id, ({}, {}, None))
+        snippet = {key.lower().replace('_', ''): value for key, value in (
+            body.get('resources') or body.get('Resources') or {}
+        ).get(record.name, {}).items()}
         try:
-            return issubclass(
-                registry(json.dumps(env.get('resource_registry', {})),
-                         ).get_class_to_instantiate(
-                    snippet.get('type') or snippet.get('Type'), record.name),
-                server.Server)
+            resolved = registry(json.dumps(env.get('resource_registry', {})),
+                                ).get_class_to_instantiate(snippet.get('type'),
+                                                           record.name)
         except exception.HeatException:
-            return False
-
-    return [Server(int(stacks[stack_id].member if stack_id in stacks
-                       else record.name), record)
-            for stack_id, record in candidates if is_server(record)]
+            continue
+        if issubclass(resolved, kind) and 'externalid' not in snippet:
+            found.append(Found(int(name), record, str(snippet.get(
+                'deletionpolicy', 'delete')).lower() == 'delete'))
+    return found

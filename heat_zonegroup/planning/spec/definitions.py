@@ -121,7 +121,7 @@ class MemberSpec:
         """Return the path of a per-member map that lacks the member."""
         if self.zone_map is not None and member.name not in self.zone_map:
             return f'resource_def.properties.{self.zone_property}'
-        for value in self.values_in(member.zone).values():
+        for value in self.values_in(member.as_defined().zone).values():
             if (isinstance(value, values.MapValue)
                     and member.name not in value.entries):
                 return value.where
@@ -186,11 +186,14 @@ class MemberSpec:
 
         Nulls are kept for validation, where they stand for unknown values.
         """
+        # One without a zone still has its variables replaced.
+        standing, member = member, member.as_defined()
         dealt = {key: value.entry(member, self.start_index)
                  for key, value in self.values_in(member.zone).items()}
         properties = self.substitute(
             {key: entry for key, entry in dealt.items()
-             if keep_nulls or entry is not None}, member)
+             if keep_nulls or entry is not None},
+            standing if standing.is_unzoned else member)
 
         key = self.zone_property
         if member.zone is None:

@@ -29,12 +29,19 @@ class Request(NamedTuple):
     min_size: int
     max_size: Optional[int]
     discard_volumes: bool
+    auto_repair: bool
+    # All that says where members go, to compare with an earlier request.
+    zones_as_written: tuple[Any, ...]
     # The members that the rest of the template refers to by name.
     read_by_name: frozenset[int] = frozenset()
     surroundings: model.Surroundings = model.NO_SURROUNDINGS
     # Whether Heat is to compare every member with reality, as in --converge.
     visit_all: bool = False
     spread_limits: limits.Limits = limits.Limits()
+
+    @property
+    def is_signal(self) -> bool:
+        return self.rebalance == STAY
 
     @property
     def evacuates(self) -> bool:
@@ -112,7 +119,9 @@ def parse(properties: Mapping[str, Any], schema: values.MemberSchema,
         min_zones=properties['min_zones'],
         min_size=properties['min_size'],
         max_size=properties['max_size'],
-        discard_volumes=properties['discard_volumes_on_move'])
+        discard_volumes=properties['discard_volumes_on_move'],
+        auto_repair=properties['auto_repair'],
+        zones_as_written=zone_request(properties))
 
     zone_settings.check_settings_are_spelt_right(result.zones, occupied)
     _check_zones_reach_members(result)
@@ -135,9 +144,21 @@ def removal_entries(properties: Mapping[str, Any]) -> tuple[str, ...]:
 
 def zones_listed_in(properties: Mapping[str, Any]) -> list[str]:
     """Return the zones in properties that were accepted once."""
-    zones = properties.get('availability_zones') or []
-    return [str(zone).strip() for zone
-            in (zones.split(',') if isinstance(zones, str) else zones)]
+    return _as_written(properties.get('availability_zones'))
+
+
+def zone_request(properties: Mapping[str, Any]) -> tuple[Any, ...]:
+    """Return the zones and the rebalance mode in properties."""
+    members = (properties.get('resource_def') or {}).get('properties') or {}
+    key = (properties.get('zone_property') or 'availability_zone').strip()
+    return (zones_listed_in(properties),
+            _as_written(properties.get('discover_zones')), members.get(key),
+            keyword(properties.get('rebalance') or NONE))
+
+
+def _as_written(names: Any) -> list[str]:
+    entries = names.split(',') if isinstance(names, str) else names or ()
+    return [str(entry).strip() for entry in entries]
 
 
 def discovery_patterns(properties: Mapping[str, Any]) -> tuple[str, ...]:
