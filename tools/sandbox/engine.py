@@ -36,6 +36,8 @@ from oslo_log import log as logging
 from oslo_messaging._drivers import impl_fake
 import sqlalchemy
 
+from tools.sandbox import signals
+
 
 def _prepare_database() -> None:
     # Yielding as a connection is returned can happen within a transaction,
@@ -143,8 +145,9 @@ def main(config_file: str, port_file: str, time_scale: str) -> None:
     # A restarted sandbox comes back on the port that its clients know.
     port = pathlib.Path(port_file)
     server = simple_server.make_server(
-        '127.0.0.1', int(port.read_text() or 0), config.load_paste_app(),
-        _Server, _QuietHandler)
+        '127.0.0.1', int(port.read_text() or 0),
+        signals.add_cfn_api(config.load_paste_app()), _Server, _QuietHandler)
+    signals.advertise(f'http://127.0.0.1:{server.server_port}')
     port.write_text(str(server.server_port))
     print('ready', flush=True)
     server.serve_forever()

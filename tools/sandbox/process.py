@@ -19,9 +19,6 @@ REPOSITORY = pathlib.Path(__file__).resolve().parents[2]
 # Heat's sleeps are this much of their length, except in a benchmark.
 QUICK = 0.04
 
-_FAKE_KEYSTONE = ('heat.engine.clients.os.keystone.fake_keystoneclient.'
-                  'FakeKeystoneClient')
-
 
 class Sandbox:
     """A sandbox in a temporary directory, which is a context manager.
@@ -65,7 +62,7 @@ class Sandbox:
                 'plugin_dirs': ','.join(map(str, [
                     *plugin_dirs, pathlib.Path(__file__).parent / 'plugins'])),
                 'environment_dir': self.directory / 'environment.d',
-                'keystone_backend': _FAKE_KEYSTONE,
+                'keystone_backend': 'tools.sandbox.signals.Keystone',
                 'deferred_auth_method': 'password',
                 'enable_stack_abandon': True,
                 'enable_stack_adopt': True,

@@ -20,8 +20,9 @@ from heat.engine.resources.openstack.cinder import volume
 from heat.engine.resources.openstack.neutron import port
 from heat.engine.resources.openstack.nova import server
 from oslo_config import cfg
+from oslo_utils import uuidutils
 
-from tools.sandbox import simulator
+from tools.sandbox import guest, simulator
 
 CLOUD = simulator.Cloud(pathlib.Path(cfg.CONF.config_file[0]).parent)
 
@@ -120,6 +121,16 @@ class Server(_Simulated, server.Server):
         self._validate_block_device_mapping()
         for network in self.properties[self.NETWORKS] or ():
             self._validate_network(network)
+
+    def check_create_complete(self, ready: float) -> bool:
+        is_up = super().check_create_complete(ready)
+        user_data = self.properties[self.USER_DATA]
+        if is_up and user_data and (thing := CLOUD.get(self.resource_id)):
+            if uuidutils.is_uuid_like(user_data):
+                user_data = self.get_software_config(user_data)
+            guest.boot(thing, user_data,
+                       self.client_plugin('heat').get_heat_url())
+        return is_up
 
     def handle_create(self) -> float:
         zone = self.properties[self.AVAILABILITY_ZONE]
