@@ -9,12 +9,17 @@ parameters:
   remove: {type: comma_delimited_list, default: ''}
   protect: {type: comma_delimited_list, default: ''}
   image: {type: string, default: debian-12}
+  max_updated: {type: string, default: all}
 
 resources:
   web:
     type: OS::Contrib::ZonedResourceGroup
     update_policy:
-      rolling_update: {max_batch_size: 2, min_in_service: 3, zone_by_zone: true}
+      rolling_update:
+        max_batch_size: 2
+        min_in_service: 3
+        zone_by_zone: true
+        max_updated: {get_param: max_updated}
     properties:
       count: {get_param: count}
       start_index: 1

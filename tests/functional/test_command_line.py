@@ -50,6 +50,9 @@ class CommandLineTest(testtools.TestCase):
         printed = self.finish(self.start('demo'))
         for frame in readme_block('text').split('\n\n'):
             self.assertIn(frame, printed)
+        canary, rest = re.search(r'canary\n(.*?)\n\n(.*?)\n\n', printed,
+                                 re.DOTALL).groups()
+        self.assertEqual((1, 3), (canary.count('~'), rest.count('~')))
 
     def test_readmes_template_gives_the_names_in_its_comment(self):
         template = readme_block('yaml')
