@@ -37,3 +37,4 @@ resources:
 
 outputs:
   size: {value: {get_attr: [web, current_size]}}
+  grow_url: {value: {get_attr: [grow, alarm_url]}}

@@ -9,6 +9,9 @@ EXAMPLES = process.REPOSITORY / 'examples'
 
 EXPECTED = {
     'back_to_stock': 'web0:az1 web1:az2 web2:az3 web3:az1',
+    'companion_group': 'db1:az1 db2:az2 db3:az3 '
+                       'proxy1:az1 proxy2:az2 proxy3:az3',
+    'drain_first': 'worker1:az1 worker2:az2 worker3:az3',
     'list_of_names': 'alder:az1 birch:az2 cedar:az1 elm:az2 fir:az1',
     'names_from_one': 'db01: db02: db03:',
     'pools_and_sites': ('worker0:az1 worker1:az3 worker2:az2 worker3:az3 '
@@ -18,6 +21,7 @@ EXPECTED = {
     'servers_over_zones': 'web1:az1 web2:az2 web3:az3 web4:az1',
     'stateful_cluster': ' '.join(f'db-{zone}-{number}:{zone}'
                                  for zone in base.ZONES for number in '123'),
+    'wait_until_healthy': 'app1:az1 app2:az2 app3:az3',
     'zone_map': 'node1:az1 node2:az2 node5:az2',
 }
 

@@ -1,55 +1,19 @@
 """Run the commands of docs/recipes.md with the real client."""
 
-import os
 import re
-import subprocess
-import sys
 
-from tests.functional import base
+from tests.functional import pages
 from tools import stacks
-from tools.sandbox import process
-
-PAGE = (process.REPOSITORY / 'docs/recipes.md').read_text()
 
 
-class RecipeTest(base.SandboxTest):
-
-    def follow(self, heading, stack_name):
-        """Run a section's commands, and return what they printed."""
-        commands = re.search(rf'# {heading}\n.*?```sh\n(.*?)```', PAGE,
-                             re.DOTALL)[1]
-        variables, printed = '', ''
-        for command in commands.splitlines():
-            if not command.startswith('openstack'):
-                name = command.partition('=')[0]
-                variables += self.shell(
-                    f'{variables}{command}; declare -p {name}')
-                continue
-            printed += self.shell(variables + command)
-            self.stack = stacks.Stack(
-                self.heat, self.heat.stacks.get(stack_name).id, stack_name)
-            stacks.wait_until(lambda: self.stack.show().status == 'COMPLETE',
-                              base.TIMEOUT)
-            if ' signal ' in command:
-                policy = command.split()[-1]
-                stacks.wait_until(lambda p=policy: self.stack.events(p)[2:])
-        return printed
-
-    def shell(self, script):
-        environment = {
-            **{k: v for k, v in os.environ.items() if not k.startswith('OS_')},
-            **self.sandbox.client_variables(), 'no_proxy': '127.0.0.1',
-            'PATH': f'{sys.prefix}/bin:{os.environ["PATH"]}'}
-        result = subprocess.run(['bash', '-ec', script], env=environment,
-                                cwd=process.REPOSITORY, capture_output=True,
-                                text=True)
-        self.assertEqual(0, result.returncode, result.stderr)
-        return result.stdout
+class RecipeTest(pages.PageTest):
+    page = 'recipes.md'
 
     def test_web_recipes(self):
         self.follow('Day-two recipes', 'web')
         printed = self.follow('See what an update would do', 'web')
-        self.assertIn('deleted', printed)
+        self.assertIn(self.block('See what an update would do', 'text'),
+                      printed)
         self.assertIn('Add members 1-4 in az1, az2, az3', printed)
         for heading, placed, destroyed in (
             ('Add a zone', '1:az1 2:az2 3:az3 4:az1 5:az4', ''),
@@ -79,6 +43,10 @@ class RecipeTest(base.SandboxTest):
             in self.cloud.existing(self.stack.id, 'attachment')})
 
     def test_scaling_recipe(self):
-        self.follow('Scale on a webhook or an alarm', 'tier')
+        steps = self.steps('Scale on a webhook or an alarm', 'tier')
+        next(steps)
+        for policy in 'grow', 'shrink':
+            next(steps)
+            stacks.wait_until(lambda p=policy: self.stack.events(p)[2:])
         self.assertPlaced('web1:az1 web2:az2 web3:az3 web4:az1')
         self.assertEqual(['web5'], self.destroyed())
