@@ -136,11 +136,12 @@ def _assemble(asked: request.Request, observed: model.Observed,
         raise model.PlanError(
             f'Nothing in the request says that {text.members(unexplained)} '
             'should be deleted or moved, so nothing was changed.')
-    causes = {
-        **dict.fromkeys(revised.redefined, _Cause.REDEFINED),
-        **{name: _Cause.BROKEN for name, m in before.items()
-           if m.needs_repair or m.health is model.Health.DEAD},
-        **dict.fromkeys(observed.remnants, _Cause.UNFINISHED_REMOVAL),
-        **chosen.causes}
-    return plans.Plan(asked, observed, chosen.layout, revised, causes,
+    plan = plans.Plan(asked, observed, chosen.layout, revised, chosen.causes,
                       chosen.unmatched)
+    rebuilt = plan.repairs().union(
+        name for name in revised.redefined if before[name].is_broken)
+    return plan._replace(causes={
+        **dict.fromkeys(revised.redefined, _Cause.REDEFINED),
+        **dict.fromkeys(rebuilt, _Cause.BROKEN),
+        **dict.fromkeys(observed.remnants, _Cause.UNFINISHED_REMOVAL),
+        **chosen.causes})

@@ -122,8 +122,7 @@ def _departures(members: Collection[model.Member],
         return tally[member.zone] > quotas.get(member.zone or '', 0)
 
     rules: tuple[tuple[Callable[[model.Member], bool], model.Cause], ...] = (
-        (lambda m: m.needs_repair or m.health is model.Health.DEAD,
-         _Cause.SHRINK_NOT_WORKING),
+        (lambda m: m.is_broken, _Cause.SHRINK_NOT_WORKING),
         (lambda m: m.health is model.Health.STOPPED, _Cause.SHRINK_STOPPED),
         (lambda m: m.zone not in listed and m.zone not in quotas,
          _Cause.SHRINK_UNLISTED if listed else _Cause.SHRINK_ORDER),

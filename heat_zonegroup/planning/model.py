@@ -92,6 +92,10 @@ class Member(NamedTuple):
         """Whether Heat's records say that it must be built or mended."""
         return self.health in (Health.UNBUILT, Health.FAILED, Health.UNHEALTHY)
 
+    @property
+    def is_broken(self) -> bool:
+        return self.needs_repair or self.health is Health.DEAD
+
 
 class Layout(NamedTuple):
     """Who is in a group and where, and what the group must remember."""

@@ -54,7 +54,7 @@ def _deed(plan: plans.Plan, member: model.Member) -> tuple[str, str]:
     cause = plan.causes[member.name]
     if before.zone != member.zone:
         return 'move', f' from {before.zone or "no zone"} ({cause.value})'
-    if before.needs_repair or before.health is model.Health.DEAD:
+    if before.is_broken:
         return 'repair', f' ({before.health.value})'
     if cause is model.Cause.REDEFINED and (
             keys := plan.differences(member.name)):
