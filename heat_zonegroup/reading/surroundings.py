@@ -6,6 +6,7 @@ import functools
 import hashlib
 import json
 import posixpath
+import re
 from typing import Any, NamedTuple, Optional
 
 from heat.common import exception, template_format
@@ -21,6 +22,8 @@ _GUARDS = 'hooks', 'restricted_actions'
 # Types that pick other types in ways that cannot be followed.
 _OPAQUE_TYPES = 'ResourceChain', 'RemoteStack'
 _MEMBER_KEYS = 'resource_def', 'resource'
+# With no slash, since a URL holds "::" too if its host is an IPv6 address.
+_TYPE_NAME = re.compile(r'(?=.*::)[^/\n]+')
 
 
 class _Reach(NamedTuple):
@@ -195,7 +198,7 @@ class Surroundings(model.Surroundings):
             return digest
         if (key in ('type', 'Type') or value in self.files
                 or (value in self._registry and value != 'resources')
-                or ('::' in value and '\n' not in value)):
+                or _TYPE_NAME.fullmatch(value)):
             reach = self._of_type(value)
             parts.update(reach.parts)
             return reach.digest
@@ -245,7 +248,8 @@ def draft(group: hooks.GroupBase, around: model.Surroundings,
 
 
 def _add_file(parts: dict[str, str], url: str, digest: str) -> None:
-    label = posixpath.basename(url)
+    # Events show the label, and a query can hold a signature.
+    label = posixpath.basename(url.partition('?')[0])
     while parts.get(label, digest) != digest:
         label += ' '
     parts[label] = digest
