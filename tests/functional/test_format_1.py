@@ -67,7 +67,7 @@ class Format1Test(base.SandboxTest):
         stored = []
         for story in (self.gaps_and_removal_entries(), self.template_members(),
                       self.per_member_lists(), self.signalled_size(),
-                      self.failed_rollout()):
+                      self.failed_rollout(), self.member_file()):
             next(story)
             stored.append((story, self.stack, self.shown()))
         self.upgrade()
@@ -120,6 +120,17 @@ class Format1Test(base.SandboxTest):
         self.assertPlaced('0:az1 1:az2')
         for kind in 'server', 'volume':
             self.assertEqual(['2', '3'], self.destroyed(kind))
+
+    def member_file(self):
+        def nodes(**settings):
+            return scalable(2, member=node(), policy=rolling(**settings))
+
+        self.create(nodes())
+        yield
+        self.assertChangesNothing(nodes(min_in_service=2))
+        self.update(nodes(max_updated=1),
+                    files=base.node_files(user_data='new'))
+        self.assertEqual(['1'], self.destroyed())
 
     def per_member_lists(self):
         self.create(with_lists(3))
