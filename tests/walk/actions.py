@@ -86,15 +86,16 @@ def cancel_with_rollback(walker):
 @action(2, only_when_settled=True)
 def fail_with_rollback(walker):
     before = walker.request
-    fault = walker.random.choice([{'ending': model.FAILS},
-                                  {'image': 'broken'}])
-    walker.begin_update(walker.edited()._replace(**fault), rollback=True)
+    request = walker.edited()
+    walker.begin_update(
+        walker.random.choice([request._replace(ending=model.FAILS),
+                              request.with_broken_image()]), rollback=True)
     _expect_rollback(walker, before)
 
 
 @action(1)
 def break_image(walker):
-    walker.begin_update(walker.edited()._replace(image='broken'))
+    walker.begin_update(walker.edited().with_broken_image())
     walker.expect('UPDATE_FAILED')
     judge.require(walker.judge.broken_names(), 'It failed for another reason')
 

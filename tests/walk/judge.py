@@ -117,6 +117,7 @@ class Judge:
                 f'One of members {sorted(picked)} was protected')
         self._check_short_lived(servers)
         self._check_members(request, servers, volumes)
+        self._check_revisions(request, servers, picked)
         self._check_zones(request, servers)
         self._check_outputs(outputs, servers)
 
@@ -151,7 +152,8 @@ class Judge:
 
     def _may_replace(self, server):
         return (server.broken or server.name in self._marked_servers
-                or any(request.user_data != server.properties['user_data']
+                or any((request.revision != _revision(server)
+                        and server.name not in request.held)
                        or self._asks_to_move(request, server)
                        for request in self._updates))
 
@@ -191,12 +193,34 @@ class Judge:
         for name, server in servers.items():
             require(not server.broken, f'Member {name} is broken')
             require(name not in request.named, f'Member {name} was to leave')
-            for key in 'user_data', 'image':
-                require(server.properties[key] == getattr(request, key),
-                        f'Member {name} has the wrong {key}')
+            require(server.properties['image'] == request.image,
+                    f'Member {name} has the wrong image')
         if self._shape.template_members:
             require(volumes.keys() == servers.keys(),
                     f'The volumes are those of members {sorted(volumes)}')
+
+    def _check_revisions(self, request, servers, picked):
+        survivors = (servers.keys() & self.servers.keys()) - picked
+        changed = {name for name in survivors if _revision(servers[name])
+                   != _revision(self.servers[name])}
+        behind = {name for name, server in servers.items()
+                  if _revision(server) != request.revision}
+        if self._rolled_back or not self._updates:
+            require(not changed,
+                    f'Members {sorted(changed)} have another revision')
+            return
+        for name in changed:
+            require(any(name not in each.held for each in self._updates),
+                    f'Member {name} was held')
+        limit = request.max_updated
+        if waiting := behind.difference(request.held):
+            require(limit is not None and len(servers) - len(behind) >= limit,
+                    f'Members {sorted(waiting)} were not updated')
+        if len(self._requests) == 1:
+            require(behind <= self.servers.keys(),
+                    f'One of members {sorted(behind)} is new, yet outdated')
+            require(limit is None or len(changed) <= limit,
+                    f'Members {sorted(changed)} are more than max_updated')
 
     def _check_zones(self, request, servers):
         zones = _zones(servers)
@@ -227,6 +251,10 @@ class Judge:
         for key, value in expected.items():
             require(outputs[key] == value,
                     f'Output {key} is {outputs[key]}, not {value}')
+
+
+def _revision(server):
+    return server.properties['user_data']
 
 
 def _zones(servers):

@@ -28,11 +28,24 @@ class Request(NamedTuple):
     # Pairs of a removal entry and the name of the member that it means.
     removals: tuple = ()
     user_data: str = 'v0'
+    # What the member's files add to user_data.
+    edition: int = 0
     image: str = 'linux'
     rebalance: str = 'none'
     protected: tuple = ()
     rolling: Optional[dict] = None
+    max_updated: Optional[int] = None
+    held: tuple = ()
     ending: Optional[str] = None
+
+    @property
+    def revision(self):
+        """The user_data of a server that is up to date."""
+        return f'{self.user_data}/{self.edition}'
+
+    def with_broken_image(self):
+        """Return a request that is sure to break a member."""
+        return self._replace(image='broken', max_updated=None, held=())
 
     @property
     def named(self):
@@ -67,6 +80,11 @@ def edited(request, random, servers, may_remove):
         {'protected': tuple(random.sample(names, min(
             len(names), random.randint(0, MOST_PROTECTED))))},
         {'rolling': _some_policy(random)},
+        {'edition': request.edition + 1},
+        {'edition': request.edition + 1, 'max_updated': random.randint(0, 2)},
+        {'edition': request.edition + 1, 'held': (name,)},
+        {'edition': max(request.edition - 1, 0)},
+        {'max_updated': random.choice([None, 3]), 'held': ()},
     ]
     if may_remove:
         edits += [removal,
@@ -90,26 +108,43 @@ def _some_policy(random):
 def stack_fields(shape, request):
     """Return the arguments of a stack create or update."""
     template = _group_template(shape, request)
+    files = {**base.node_files(user_data=_with_edition(
+        {'get_param': 'user_data'})), 'edition.txt': str(request.edition)}
     if shape.inside_a_template:
         fields = base.inside_a_template(
-            template, _ending(request, 'inner'), base.NODE_FILES)
+            template, _ending(request, 'inner'), files)
     else:
         template['resources'].update(_ending(request, 'group'))
-        fields = {'template': template, 'files': base.NODE_FILES}
+        fields = {'template': template, 'files': files}
     if request.ending == HANGS:
         fields['environment'] = {'resource_registry': {
             'resources': {'gate': {'hooks': 'pre-update'}}}}
     return fields
 
 
+def _with_edition(user_data):
+    return {'list_join': ['/', [user_data, {'get_file': 'edition.txt'}]]}
+
+
+def _policy(request):
+    settings = dict(request.rolling or {})
+    if request.max_updated is not None:
+        settings['max_updated'] = request.max_updated
+    if request.held:
+        settings['held_members'] = list(request.held)
+    return settings and base.rolling(**settings)
+
+
 def _group_template(shape, request):
     make, ids = base.server, base.attribute('refs_map')
+    user_data = _with_edition(request.user_data)
     if shape.template_members:
         make, ids = base.node, base.attribute('attributes', 'server_id')
+        user_data = request.user_data
     return base.group(
         request.count, list(request.zones),
-        make(user_data=request.user_data, image=request.image, metadata=BOOT),
-        policy=request.rolling and base.rolling(**request.rolling),
+        make(user_data=user_data, image=request.image, metadata=BOOT),
+        policy=_policy(request),
         remove=[entry for entry, _ in request.removals],
         rebalance=request.rebalance, max_size=MAX_SIZE,
         protected_members=list(request.protected),
