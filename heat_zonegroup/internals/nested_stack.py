@@ -130,7 +130,8 @@ class NestedStack:
             action = group.CREATE
         policy.enforce(self._context, {
             members.t['resources'][name]['type'] for name in step.visited})
-        yield from self._traverse(action, members, step)
+        with throttle.counting_threads_of(group.stack.root_stack_id()):
+            yield from self._traverse(action, members, step)
 
     def can_delete(self) -> bool:
         """Return whether nothing under way has to be stopped first."""
@@ -143,7 +144,8 @@ class NestedStack:
                     and not records.locking_engines(self._context, nested.id))
 
     def delete(self) -> Task:
-        yield from self._traverse(self._group.DELETE, None, Step())
+        with throttle.counting_threads_of(self._group.stack.root_stack_id()):
+            yield from self._traverse(self._group.DELETE, None, Step())
 
     def _traverse(self, action: str, members: Optional[template.Template],
                   step: Step) -> Task:
@@ -200,8 +202,7 @@ class NestedStack:
             len(nodes) > 1 and bool(records.inner_stacks(context, nested_id)))
 
         with throttle.Throttle(
-                context, self._group.stack.root_stack_id(),
-                sorted(nodes, key=lambda name: (len(name), name)),
+                context, sorted(nodes, key=lambda name: (len(name), name)),
                 step.may_hurry, are_stacks) as starts:
             poll = _Poll()
             while True:

@@ -9,7 +9,8 @@ either rule, only while every engine has threads to spare.
 """
 
 import collections
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+import contextlib
 import functools
 import threading
 import time
@@ -23,9 +24,12 @@ from . import records
 
 HEAT_PACE_SECONDS = 1.0
 _BUSY_SHARE = 7 / 8
+_EARLY_SHARE = 1 / 4
 
-# The root stacks in which this process is starting members.
+# The root stacks in which this process has a step under way.
 _roots: list[str] = []
+# The steps whose members it is still starting.
+_steps: list['Throttle'] = []
 
 
 @functools.cache
@@ -33,14 +37,22 @@ def _slots() -> threading.Semaphore:
     return threading.Semaphore(config.max_early_starts())
 
 
+@contextlib.contextmanager
+def counting_threads_of(root_id: str) -> Iterator[None]:
+    """Make every step of this process allow for the threads of a stack."""
+    _roots.append(root_id)
+    try:
+        yield
+    finally:
+        _roots.remove(root_id)
+
+
 class Throttle:
     """The members that wait and those in flight, as a context manager."""
 
-    def __init__(self, context: RequestContext, root_id: str,
-                 names: Collection[str], may_hurry: bool, are_stacks: bool,
-                 ) -> None:
+    def __init__(self, context: RequestContext, names: Collection[str],
+                 may_hurry: bool, are_stacks: bool) -> None:
         self._context = context
-        self._root_id = root_id
         self._may_hurry = may_hurry and config.fast_updates()
         self._are_stacks = are_stacks
         self._next_due = time.monotonic()
@@ -49,11 +61,11 @@ class Throttle:
         self.in_flight: set[str] = set()
 
     def __enter__(self) -> 'Throttle':
-        _roots.append(self._root_id)
+        _steps.append(self)
         return self
 
     def __exit__(self, *exc_info: Any) -> None:
-        _roots.remove(self._root_id)
+        _steps.remove(self)
         self.finish(set(self.in_flight))
 
     @property
@@ -76,7 +88,7 @@ class Throttle:
                 # Making up for a late poll, but not for a long wait.
                 self._next_due = HEAT_PACE_SECONDS + max(
                     self._next_due, now - HEAT_PACE_SECONDS)
-            elif self._may_hurry and _slots().acquire(blocking=False):
+            elif self._may_start_early() and _slots().acquire(blocking=False):
                 self._holding_slots.add(self.waiting[0])
             else:
                 break
@@ -84,12 +96,20 @@ class Throttle:
         self.in_flight.update(admitted)
         return admitted
 
+    def _may_start_early(self) -> bool:
+        if not (self._may_hurry and self._are_stacks):
+            return self._may_hurry
+        # A member's threads show as locks only some time after its start, so
+        # _room() cannot stop a burst, however many slots an operator allows.
+        early = sum(len(step._holding_slots) for step in tuple(_steps)
+                    if step._are_stacks)
+        return bool(early < cfg.CONF.executor_thread_pool_size * _EARLY_SHARE)
+
     def _room(self) -> int:
         """Return how many members the engines have threads for."""
         if not self._are_stacks:
             return len(self.waiting)
-        spare = int(cfg.CONF.executor_thread_pool_size * _BUSY_SHARE
-                    ) - records.most_locks_of_one_engine(self._context,
-                                                         set(_roots))
+        busy = records.most_locks_of_one_engine(self._context, set(_roots))
+        spare = int(cfg.CONF.executor_thread_pool_size * _BUSY_SHARE) - busy
         # Each needs one for itself and one inside. A lone one always starts.
         return max((spare + 1) // 2, 0 if self.in_flight else 1)
