@@ -112,7 +112,7 @@ class Executor:
         timeout_mins = group.batch_timeout_mins(len(steps), policy.pause_time)
         expected = {name: member.health
                     for name, member in plan.current.members.items()}
-        writes.clear_failed_checks(group.context, current.excused)
+        writes.clear_failed_checks(current.excused)
 
         for number, (step, stage) in enumerate(
                 zip(steps, stages.of(plan, steps)), 1):

@@ -15,7 +15,6 @@ NEEDED: dict[str, Optional[str]] = {
     f'{_GROUP}._add_event': 'self action status reason',
     f'{_GROUP}._add_output_defns_to_template': 'self tmpl resource_names',
     f'{_GROUP}._attribute_output_name': 'self attr_path',
-    f'{_GROUP}._check_status_complete': 'self expected_action',
     f'{_GROUP}._child_nested_depth': 'self',
     f'{_GROUP}._current_skiplist': 'self',
     f'{_GROUP}._needs_update': 'self after before after_props',
@@ -31,14 +30,14 @@ NEEDED: dict[str, Optional[str]] = {
     'heat.common.context:RequestContext': None,
     'heat.common.crypt:decrypted_dict': 'data',
     'heat.common.service_utils:engine_alive': 'context engine_id',
-    'heat.db.api:context_manager': None,
-    'heat.db.api:retry_on_db_error': None,
+    'heat.db.api:get_engine': '',
     'heat.db.models:Event.physical_resource_id': None,
     'heat.db.models:RawTemplate.environment': None,
     'heat.db.models:Resource.current_template_id': None,
     'heat.db.models:Resource.rsrc_prop_data_id': None,
     'heat.db.models:ResourcePropertiesData.encrypted': None,
     'heat.db.models:Stack.parent_resource_name': None,
+    'heat.db.models:SyncPoint.atomic_key': None,
     'heat.engine.constraints:AllowedValues._is_valid':
         'self value schema context',
     'heat.engine.hot.functions:Yaql._parse': 'self expression',
@@ -59,11 +58,7 @@ NEEDED: dict[str, Optional[str]] = {
     'heat.engine.sync_point:update_input_data':
         'context entity_id current_traversal is_update atomic_key input_data',
     'heat.objects.raw_template:RawTemplate.delete': 'context template_id',
-    'heat.objects.resource:Resource.attr_data_delete':
-        'context resource_id attr_id',
     'heat.objects.resource:Resource.purge_deleted': 'context stack_id',
-    'heat.objects.sync_point:SyncPoint.get_by_key':
-        'context entity_id traversal_id is_update',
     'heat.policies.resource_types:resource_types_policies': None,
     'heat.rpc.worker_client:WorkerClient.check_resource':
         'self ctxt resource_id current_traversal data is_update '
@@ -82,7 +77,8 @@ NEEDED: dict[str, Optional[str]] = {
 def missing() -> list[str]:
     """Return what this Heat lacks, or has with other arguments."""
     return [name for name, arguments in NEEDED.items()
-            if not _has(name, arguments)]
+            if not _has(name, arguments) and not _has(
+                name.replace('heat.db.', 'heat.db.sqlalchemy.'), arguments)]
 
 
 def _has(name: str, arguments: Optional[str]) -> bool:

@@ -66,10 +66,6 @@ class GroupBase(resource_group.ResourceGroup):
     def batch_timeout_mins(self, batches: int, pause_time: float) -> int:
         return math.ceil(self._update_timeout(batches, pause_time) / 60)
 
-    def nested_stack_has_completed(self, action: str) -> bool:
-        """Return whether an action is over; raise if it has failed."""
-        return bool(self._check_status_complete(action))
-
     def show_in_preview(self, draft: stack.Stack) -> None:
         self._nested = draft
 

@@ -16,10 +16,11 @@ from typing import Any, Optional
 from heat.common import context as heat_context
 from heat.common import timeutils
 from heat.engine import sync_point
-from heat.objects import sync_point as db
 from oslo_db import exception as db_exception
 from oslo_log import log as logging
 from oslo_utils import uuidutils
+
+from . import records
 
 LOG = logging.getLogger(__name__)
 
@@ -44,11 +45,11 @@ class Lease:
                 or time.monotonic() - self._renewed_at >= SILENCE_SECONDS)
 
     def _take(self, context: Any) -> bool:
-        if _read(context, self._stack_id) is None:
+        if _read(self._stack_id) is None:
             with contextlib.suppress(db_exception.DBDuplicateEntry):
                 sync_point.create(context, self._stack_id, _TRAVERSAL, True,
                                   self._stack_id)
-        row = _read(context, self._stack_id)
+        row = _read(self._stack_id)
         return _holder(row) is None and _swap(context, row, self._token)
 
     def _keep(self, finished: threading.Event) -> None:
@@ -67,7 +68,7 @@ class Lease:
     def _pass_to(self, context: Any, holder: Optional[str]) -> bool:
         try:
             # Read each time, as a write that raised may still have landed.
-            row = _read(context, self._stack_id)
+            row = _read(self._stack_id)
             self._taken_over = _holder(row) != self._token
             return not self._taken_over and _swap(context, row, holder)
         except Exception as error:
@@ -76,20 +77,20 @@ class Lease:
             return False
 
 
-def is_taken(context: Any, stack_id: str) -> bool:
+def is_taken(stack_id: str) -> bool:
     """Return whether the lease has a holder, dead or alive."""
-    return _holder(_read(context, stack_id)) is not None
+    return _holder(_read(stack_id)) is not None
 
 
 def is_held(context: Any, stack_id: str) -> Generator[None, None, bool]:
     """A task that returns whether a live engine holds the lease."""
-    row = _read(context, stack_id)
+    row = _read(stack_id)
     silence = timeutils.Duration(SILENCE_SECONDS)
     while _holder(row) is not None:
         if silence.expired():
             _swap(context, row, None)
         yield
-        latest = _read(context, stack_id)
+        latest = _read(stack_id)
         if latest is None or latest.atomic_key != row.atomic_key:
             return _holder(latest) is not None
     return False
@@ -113,8 +114,8 @@ def taken(context: Any, stack_id: str) -> Iterator[Optional[Lease]]:
         keeper.join()
 
 
-def _read(context: Any, stack_id: str) -> Any:
-    return db.SyncPoint.get_by_key(context, stack_id, _TRAVERSAL, True)
+def _read(stack_id: str) -> Any:
+    return records.sync_point(stack_id, _TRAVERSAL)
 
 
 def _holder(row: Any) -> Optional[str]:

@@ -140,7 +140,7 @@ class NestedStack:
                     and not group.abandon_in_progress
                     and nested.status == group.COMPLETE
                     and nested.action != group.DELETE
-                    and not lease.is_taken(self._context, nested.id)
+                    and not lease.is_taken(nested.id)
                     and not records.locking_engines(self._context, nested.id))
 
     def delete(self) -> Task:
@@ -167,7 +167,7 @@ class NestedStack:
         old_templates = {nested.raw_template_id, nested.prev_raw_template_id,
                          *(row.template_id for row in rows)}
         try:
-            writes.carry_over(context, begun.template_id, [
+            writes.carry_over(begun.template_id, [
                 row for row in rows if row.name in step.carried])
             yield from self._start_members(begun, step)
         except Exception as error:
@@ -241,17 +241,24 @@ class NestedStack:
         poll = _Poll()
         while True:
             with _outlasting_database_errors():
-                if self._group.nested_stack_has_completed(action):
+                if self._has_completed(action):
                     return
-                # Heat would wait for this action's outcome until the timeout.
-                nested = self._record()
-                if nested and nested.action not in (standing.INIT, action):
-                    raise exception.Error(
-                        'Stopped, because another action has taken over the '
-                        'members.')
                 if self._is_wanted_by_a_newer_operation():
                     self._cancel()
             yield from poll.pause()
+
+    def _has_completed(self, action: str) -> bool:
+        """Return whether an action is over; raise if it has failed."""
+        nested = self._record()
+        if nested is None and action == standing.DELETE:
+            return True
+        if nested is None or nested.action not in (standing.INIT, action):
+            raise exception.Error(
+                'Stopped, because another action has taken over the members.')
+        if nested.status == standing.FAILED:
+            raise exception.ResourceFailure(nested.status_reason, self._group,
+                                            action=action)
+        return (nested.action, nested.status) == (action, standing.COMPLETE)
 
     def _cancel(self) -> None:
         """Stop the nested stack's update, if one is under way.

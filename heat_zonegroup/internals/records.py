@@ -10,14 +10,14 @@ from typing import Any, NamedTuple, Optional
 
 from heat.common import crypt, exception
 from heat.common.context import RequestContext
-from heat.db import api as db_api
-from heat.db import models
 from heat.engine import resource as heat_resource
 from heat.objects import resource as db
 import sqlalchemy
 
 from ..planning import standing
+from . import database
 
+models = database.models
 _Resource, _Stack, _Event = models.Resource, models.Stack, models.Event
 _Properties = models.ResourcePropertiesData
 
@@ -37,6 +37,7 @@ class Stack(NamedTuple):
     current_traversal: str
     owner_id: Optional[str]
     parent_resource_name: str
+    status_reason: str
 
 
 class InnerStack(NamedTuple):
@@ -67,6 +68,12 @@ class Template(NamedTuple):
     files: Any
 
 
+class SyncPoint(NamedTuple):
+    entity_id: str
+    atomic_key: int
+    input_data: Mapping[str, Any]
+
+
 class Event(NamedTuple):
     stack_id: str
     resource_name: str
@@ -76,8 +83,7 @@ class Event(NamedTuple):
 
 
 def _rows(context: RequestContext, query: Any) -> list[Any]:
-    with db_api.context_manager.reader.using(context) as session:
-        return list(session.execute(query))
+    return database.read(query)
 
 
 def stack(context: RequestContext, stack_id: Optional[str]) -> Optional[Stack]:
@@ -86,6 +92,16 @@ def stack(context: RequestContext, stack_id: Optional[str]) -> Optional[Stack]:
         *(getattr(_Stack, column) for column in Stack._fields),
     ).where(_Stack.id == stack_id, _Stack.deleted_at.is_(None)))
     return Stack._make(rows[0]) if rows else None
+
+
+def sync_point(stack_id: str, traversal_id: str) -> Optional[SyncPoint]:
+    """Return the sync point that a stack has for itself in a traversal."""
+    table = models.SyncPoint
+    rows = database.read(
+        sqlalchemy.select(table.entity_id, table.atomic_key, table.input_data)
+        .where(table.entity_id == stack_id,
+               table.traversal_id == traversal_id))
+    return SyncPoint._make(rows[0]) if rows else None
 
 
 def root_stack(group: heat_resource.Resource) -> Stack:
@@ -130,7 +146,8 @@ def resources(context: RequestContext, stack_ids: Collection[str],
     rows = _rows(context, sqlalchemy.select(
         _Resource.stack_id, _Resource.id, _Resource.name, _Resource.action,
         _Resource.status, _Resource.current_template_id,
-        _Resource.physical_resource_id, _Resource.status_reason,
+        _Resource.physical_resource_id.label('physical_id'),
+        _Resource.status_reason,
         _Resource.replaces, _Resource.created_at,
         _Properties.data, _Properties.encrypted,
     ).outerjoin(_Properties, _Properties.id == _Resource.rsrc_prop_data_id)
@@ -138,7 +155,7 @@ def resources(context: RequestContext, stack_ids: Collection[str],
         .order_by(_Resource.id))
     return [(row.stack_id, standing.Record(
         row.id, row.name, row.action, row.status, row.current_template_id,
-        row.physical_resource_id, row.status_reason or '',
+        row.physical_id, row.status_reason or '',
         (crypt.decrypted_dict(row.data) if row.encrypted else row.data) or {},
         bool(row.replaces), calendar.timegm(row.created_at.timetuple())))
         for row in rows]

@@ -118,8 +118,10 @@ def begin(context: RequestContext, nested_id: str, expected_traversal: str,
 
     A delete has no members.
     """
+    # As over RPC, a context of its own, which has cached no rows.
     nested = _PartialStack.load(
-        context, nested_id, check_refresh_cred=True,
+        RequestContext.from_dict(context.to_dict()), nested_id,
+        check_refresh_cred=True,
         use_stored_context=cfg.CONF.reauthentication_auth_method == 'trusts')
     if nested.current_traversal != expected_traversal:
         return None

@@ -4,11 +4,9 @@ The scaling lease has a row of its own; see lease.py.
 """
 
 from collections.abc import Mapping, Sequence, Set
-from typing import Optional
+from typing import Any, Optional
 
 from heat.common.context import RequestContext
-from heat.db import api as db_api
-from heat.db import models
 from heat.objects import raw_template
 from heat.objects import resource as db
 from oslo_db import exception as db_exception
@@ -16,9 +14,11 @@ from oslo_log import log as logging
 import sqlalchemy
 
 from ..planning import standing
-from . import records
+from . import database, records
 
 LOG = logging.getLogger(__name__)
+
+_Resource = database.models.Resource
 
 
 def discard_replacement(context: RequestContext, record_id: int) -> None:
@@ -39,23 +39,18 @@ def mark_for_replacement(context: RequestContext, record_id: int) -> None:
         'status_reason': 'Nova reports that the server is gone or in ERROR'})
 
 
-@db_api.retry_on_db_error
-def clear_failed_checks(context: RequestContext, reasons: Mapping[int, str],
-                        ) -> None:
+def clear_failed_checks(reasons: Mapping[int, str]) -> None:
     """Keep Heat from replacing resources for a check that failed or broke off.
 
     reasons holds each record's reason, so that a mark made since it was read
     stands. No live engine holds the lock of one that broke off.
     """
-    table = models.Resource
     for record_id, reason in reasons.items():
-        with db_api.context_manager.writer.using(context) as session:
-            session.execute(sqlalchemy.update(table).where(
-                table.id == record_id, table.action == standing.CHECK,
-                table.status_reason == reason,
-            ).values(status=standing.COMPLETE, engine_id=None,
-                     status_reason='Its last check is no reason to replace it',
-                     ).execution_options(synchronize_session=False))
+        database.write(_update(
+            _Resource.id == record_id, _Resource.action == standing.CHECK,
+            _Resource.status_reason == reason,
+            status=standing.COMPLETE, engine_id=None,
+            status_reason='Its last check is no reason to replace it'))
 
 
 def purge_deleted(context: RequestContext, nested_id: str) -> None:
@@ -63,9 +58,7 @@ def purge_deleted(context: RequestContext, nested_id: str) -> None:
     db.Resource.purge_deleted(context, nested_id)
 
 
-@db_api.retry_on_db_error
-def carry_over(context: RequestContext, template_id: int,
-               rows: Sequence[records.Progress]) -> None:
+def carry_over(template_id: int, rows: Sequence[records.Progress]) -> None:
     """Record that members are built from a template that changes none.
 
     That frees their old template, and drops their cached attributes as a
@@ -74,26 +67,13 @@ def carry_over(context: RequestContext, template_id: int,
     it was read is left as it is. The atomic key stays, so that an engine that
     has only read the record can still write it.
     """
-    table, cache = models.Resource, models.ResourcePropertiesData
-    cached = [row.attributes_id for row in rows if row.attributes_id]
-    if not rows:
-        return
-    with db_api.context_manager.writer.using(context) as session:
-        session.execute(sqlalchemy.update(table).where(
-            table.id.in_([row.id for row in rows]),
-            table.current_template_id.in_({row.template_id for row in rows}),
-            table.engine_id.is_(None),
-        ).values(current_template_id=template_id,
-                 updated_at=table.updated_at,
-                 ).execution_options(synchronize_session=False))
-        if cached:
-            session.execute(sqlalchemy.update(table).where(
-                table.attr_data_id.in_(cached),
-            ).values(attr_data_id=None, updated_at=table.updated_at,
-                     ).execution_options(synchronize_session=False))
-            session.execute(sqlalchemy.delete(cache).where(
-                cache.id.in_(cached),
-            ).execution_options(synchronize_session=False))
+    if rows:
+        database.write(_update(
+            _Resource.id.in_([row.id for row in rows]),
+            _Resource.current_template_id.in_(
+                {row.template_id for row in rows}),
+            _Resource.engine_id.is_(None), current_template_id=template_id))
+        _drop_cached_attributes(rows)
 
 
 def delete_unused_templates(context: RequestContext, nested_id: str,
@@ -113,11 +93,20 @@ def forget_cached_attributes(context: RequestContext, stack_id: Optional[str],
                              name: str) -> None:
     """Make a resource, and each template around it, be read afresh."""
     while stack_id is not None:
-        record = records.resource(context, stack_id, name)
-        if record is not None and record.attr_data_id:
-            db.Resource.attr_data_delete(context, record.id,
-                                         record.attr_data_id)
+        _drop_cached_attributes(records.progress(context, stack_id, [name]))
         owner = records.stack(context, stack_id)
         if owner is None:
             break
         stack_id, name = owner.owner_id, owner.parent_resource_name
+
+
+def _drop_cached_attributes(rows: Sequence[records.Progress]) -> None:
+    cache = database.models.ResourcePropertiesData
+    if cached := [row.attributes_id for row in rows if row.attributes_id]:
+        database.write(
+            _update(_Resource.attr_data_id.in_(cached), attr_data_id=None),
+            sqlalchemy.delete(cache).where(cache.id.in_(cached)))
+
+
+def _update(*conditions: Any, **values: Any) -> Any:
+    return sqlalchemy.update(_Resource).where(*conditions).values(**values)

@@ -118,6 +118,12 @@ class SandboxTest(testtools.TestCase):
         super().setUp()
         self.use(shared_sandbox(**self.sandbox_options))
 
+    def enterContext(self, manager):
+        """Stand in for unittest's, which came with Python 3.11."""
+        exits = contextlib.ExitStack()
+        self.addCleanup(exits.close)
+        return exits.enter_context(manager)
+
     def use(self, sandbox):
         self.sandbox = sandbox
         self.heat = sandbox.client()

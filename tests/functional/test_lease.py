@@ -1,18 +1,17 @@
 """The scaling lease, on Heat's database code and a database that fails."""
 
-import tempfile
 from unittest import mock
 
+import fixtures
 from heat.common import context
-from heat.db import api as db_api
-from heat.db import models
 from heat.objects import stack_lock
 from oslo_config import fixture as config_fixture
 from oslo_db import exception as db_exception
 import sqlalchemy
+from sqlalchemy import orm
 import testtools
 
-from heat_zonegroup.internals import lease
+from heat_zonegroup.internals import database, lease
 from tools import stacks
 
 STACK = 'nested-stack-id'
@@ -23,14 +22,21 @@ class LeaseTest(testtools.TestCase):
 
     def setUp(self):
         super().setUp()
-        directory = self.enterContext(tempfile.TemporaryDirectory())
+        directory = self.useFixture(fixtures.TempDir()).path
         engine = sqlalchemy.create_engine(f'sqlite:///{directory}/heat.db')
         self.addCleanup(engine.dispose)
-        models.BASE.metadata.create_all(engine)
+        database.models.BASE.metadata.create_all(engine)
         settings = self.useFixture(config_fixture.Config())
         settings.conf([], default_config_files=[], default_config_dirs=[])
         settings.config(group='database', connection='sqlite://')
-        self.addCleanup(db_api.context_manager.patch_engine(engine))
+        facade = getattr(database.api, 'context_manager', None)
+        if facade is None:
+            self.addCleanup(database.api.db_context.patch_engine(engine))
+            self.patch(database.api, '_facade', mock.Mock(
+                get_engine=lambda: engine,
+                get_session=orm.sessionmaker(engine, autocommit=True)))
+        else:
+            self.addCleanup(facade.patch_engine(engine))
         self.context = context.get_admin_context()
         self.patch(lease, 'RENEWAL_SECONDS', 0.01)
         self.patch(lease, 'SILENCE_SECONDS', 60)
@@ -51,11 +57,11 @@ class LeaseTest(testtools.TestCase):
 
     def write_as(self, holder):
         stacks.wait_until(lambda: lease._swap(
-            self.context, lease._read(self.context, STACK), holder))
+            self.context, lease._read(STACK), holder))
 
     def break_writes(self, breaks, *, landing=False):
         """Fail three writes that breaks() picks, before or after landing."""
-        write = getattr(db_api, WRITE)
+        write = getattr(database.api, WRITE)
         failures = []
 
         def unreliable(*arguments):
@@ -66,7 +72,7 @@ class LeaseTest(testtools.TestCase):
             failures.append(arguments)
             raise db_exception.DBConnectionError()
 
-        self.patch(db_api, WRITE, unreliable)
+        self.patch(database.api, WRITE, unreliable)
         return failures
 
     def test_one_holder_at_a_time(self):
@@ -79,14 +85,14 @@ class LeaseTest(testtools.TestCase):
         self.assertFree()
 
     def test_two_engines_may_both_find_no_row(self):
-        create = db_api.sync_point_create
+        create = database.api.sync_point_create
 
         def come_second(*arguments):
             create(*arguments)
             self.write_as('the first')
             raise db_exception.DBDuplicateEntry()
 
-        self.patch(db_api, 'sync_point_create', come_second)
+        self.patch(database.api, 'sync_point_create', come_second)
         with self.taken() as second:
             self.assertIsNone(second)
 
@@ -133,7 +139,7 @@ class LeaseTest(testtools.TestCase):
 
     def test_lease_is_lost_when_the_database_stays_away(self):
         with self.taken() as ours:
-            self.patch(db_api, 'sync_point_get',
+            self.patch(database.api, 'sync_point_get',
                        mock.Mock(side_effect=db_exception.DBConnectionError))
             self.patch(lease, 'SILENCE_SECONDS', 0.2)
             stacks.wait_until(ours.is_lost, 30)

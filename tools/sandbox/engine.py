@@ -6,7 +6,8 @@ Usage: python -m tools.sandbox.engine CONFIG_FILE PORT_FILE TIME_SCALE
 import importlib.metadata
 
 # Heat's concurrency model must be chosen before anything else is imported.
-THREADED = int(importlib.metadata.version('openstack-heat').split('.')[0]) > 24
+RELEASE = int(importlib.metadata.version('openstack-heat').split('.')[0])
+THREADED = RELEASE > 24
 if THREADED:
     from oslo_service import backend
     backend.init_backend(backend.BackendType.THREADING)
@@ -27,8 +28,6 @@ from typing import Any
 from wsgiref import simple_server
 
 from heat.common import config, context, messaging
-from heat.db import api as db_api
-from heat.db import models
 from heat.engine import scheduler, service, stack, worker
 from heat.rpc import api as rpc_api
 from oslo_config import cfg
@@ -38,11 +37,19 @@ import sqlalchemy
 
 from tools.sandbox import signals
 
+if RELEASE > 20:
+    from heat.db import api as db_api
+    from heat.db import models
+else:
+    from heat.db.sqlalchemy import api as db_api
+    from heat.db.sqlalchemy import models
+
 
 def _prepare_database() -> None:
     # Yielding as a connection is returned can happen within a transaction,
     # when the garbage collector returns one that Heat 22 has leaked.
-    db_api.context_manager.configure(thread_checkin=False)
+    facade = db_api.context_manager if RELEASE > 21 else db_api.db_context
+    facade.configure(thread_checkin=False)
     engine = db_api.get_engine()
     _lock_only_to_write(engine)
     # Heat relies on the IDs of deleted rows never coming back.
