@@ -21,7 +21,8 @@ OPTIONS = [
                sample_default='<executor_thread_pool_size / 4>',
                help='The most members, in all groups together, that an engine '
                     'process may have under way beyond the one that starts '
-                    'each second.'),
+                    'each second. Template members take at most a quarter of '
+                    'executor_thread_pool_size, whatever is set here.'),
 ]
 
 cfg.CONF.register_opts(OPTIONS, GROUP)

@@ -5,6 +5,7 @@ from typing import Any
 
 from ..internals import hooks, nested_template
 from ..planning import model, placement, standing, state
+from ..planning.spec import text
 from ..reading import live, properties
 from . import checks
 
@@ -24,9 +25,14 @@ def adopt(group: hooks.GroupBase, data: Mapping[str, Any]) -> None:
             for name, definition in definitions.items()})
     else:
         layout, definitions = _written_by_hand(group, given, data)
+    if layout.waiting:
+        group.announce(group.action, group.IN_PROGRESS, (
+            f'Heat takes {text.members(layout.waiting)} to be built from the '
+            'files given now. If a file edit has yet to reach them, mark '
+            'their servers unhealthy to apply it'))
     group.create_with_template(
-        group.with_outputs(nested_template.build(
-            definitions, state.State(layout, adopted=True))),
+        group.with_outputs(nested_template.build(definitions,
+                                                 state.State(layout))),
         {}, adopt_data=data or None)
 
 

@@ -6,7 +6,7 @@ from heat.common import exception
 
 from ..internals import hooks, nested_stack, records
 from ..planning import change, state
-from ..reading import properties
+from ..reading import live, properties
 from . import checks, executor
 
 
@@ -32,9 +32,10 @@ def converge(group: hooks.GroupBase) -> nested_stack.Task:
     if undo is None or undo.update != update_id:
         # This is the first time that the root's update reaches the group. If
         # it is already rolling back, there is nothing here to undo.
-        undo = state.Undo(update_id, current.layout)
+        undo = state.Undo(update_id, current.layout, current.older_templates)
     elif rolling_back:
-        decide = functools.partial(change.roll_back, before=undo.layout)
+        decide = functools.partial(change.roll_back, before=undo.layout,
+                                   earlier=live.before_update(group, undo))
 
     work.undo = undo if current.stack_id else None
     yield from work.run(checker.run(current, decide), checker, decide)

@@ -38,6 +38,8 @@ NEEDED: dict[str, Optional[str]] = {
     'heat.db.models:ResourcePropertiesData.encrypted': None,
     'heat.db.models:Stack.parent_resource_name': None,
     'heat.db.models:SyncPoint.atomic_key': None,
+    'heat.engine.check_resource:CheckResource._stale_resource_needs_retry':
+        'self cnxt rsrc prev_template_id',
     'heat.engine.constraints:AllowedValues._is_valid':
         'self value schema context',
     'heat.engine.hot.functions:Yaql._parse': 'self expression',

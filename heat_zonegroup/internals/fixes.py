@@ -6,13 +6,14 @@ function for the whole engine. None alters what Heat does when all goes well.
 
 import ast
 from collections.abc import Callable
+import contextlib
 import functools
 import sys
 import threading
 from typing import Any
 
 from heat.common import exception
-from heat.engine import resource
+from heat.engine import check_resource, resource
 from heat.engine.hot import functions
 from heat.engine.resources import stack_resource
 from heat.objects import resource as db
@@ -24,7 +25,8 @@ _Function = Callable[..., Any]
 
 # The marks are on Heat's objects, where a second copy of the plugin sees them.
 _MENDED = '_zoned_group_mended'
-_LOST_LOCK = '_zoned_group_lost_lock'
+_HOLDER_BEGAN = '_zoned_group_holder_began'
+_IS_STALE = '_zoned_group_is_stale'
 
 # If either has changed, someone else has acted on the resource.
 _OUTCOME_FIELDS = ('current_template_id', 'physical_resource_id')
@@ -38,6 +40,9 @@ def apply() -> None:
         return
     wrap(resource.Resource, '_store_with_lock', _refusing_stale_retries,
          'an overtaking update could delete a resource')
+    wrap(check_resource.CheckResource, '_stale_resource_needs_retry',
+         _unless_done_meanwhile,
+         'a resource could be updated again after its stack had completed')
     wrap(stack_resource.StackResource, 'handle_preempt', _only_if_older,
          'an overtaking update could cancel itself')
 
@@ -77,13 +82,15 @@ def _refusing_stale_retries(store_with_lock: _Function) -> _Function:
 
     def store(self: Any, rs: dict[str, Any], lock: Any) -> None:
         acquiring = lock == self.LOCK_ACQUIRE
-        if acquiring and hasattr(self, _LOST_LOCK) and _is_stale(self, rs):
+        if acquiring and hasattr(self, _HOLDER_BEGAN) and _is_stale(self, rs):
+            setattr(self, _IS_STALE, True)
             raise exception.UpdateInProgress(self.name)
         try:
             store_with_lock(self, rs, lock)
         except exception.UpdateInProgress:
-            if acquiring:
-                setattr(self, _LOST_LOCK, True)
+            if acquiring and not hasattr(self, _HOLDER_BEGAN):
+                with contextlib.suppress(exception.NotFound):
+                    setattr(self, _HOLDER_BEGAN, _row(self).updated_at)
             raise
 
     return store
@@ -91,10 +98,31 @@ def _refusing_stale_retries(store_with_lock: _Function) -> _Function:
 
 def _is_stale(loser: resource.Resource, values: dict[str, Any]) -> bool:
     # A change after this read moves the atomic key, and so fails the write.
-    record = db.Resource.get_obj(loser.context, loser.id, refresh=True,
-                                 fields=_OUTCOME_FIELDS)
-    return any(values[field] != record[field]
-               for field in _OUTCOME_FIELDS if field in values)
+    record = _row(loser)
+    # A rollback returns to the same template, so the time must tell.
+    return record.updated_at != getattr(loser, _HOLDER_BEGAN) or any(
+        values[field] != record[field]
+        for field in _OUTCOME_FIELDS if field in values)
+
+
+def _row(loser: resource.Resource) -> db.Resource:
+    return db.Resource.get_obj(
+        loser.context, loser.id, refresh=True,
+        fields=(*_OUTCOME_FIELDS, 'created_at', 'updated_at'))
+
+
+def _unless_done_meanwhile(needs_retry: _Function) -> _Function:
+    """Keep Heat from checking again what another check has seen to.
+
+    It goes by the template's ID, which a rollback leaves as it was.
+    """
+
+    def retry(self: Any, cnxt: Any, rsrc: Any, prev_template_id: int) -> bool:
+        # Heat fails the resource here if the winner's engine has died.
+        return bool(needs_retry(self, cnxt, rsrc, prev_template_id) and (
+            rsrc.status == rsrc.FAILED or not hasattr(rsrc, _IS_STALE)))
+
+    return retry
 
 
 def _only_if_older(handle_preempt: _Function) -> _Function:
@@ -105,8 +133,7 @@ def _only_if_older(handle_preempt: _Function) -> _Function:
     """
 
     def preempt(self: Any) -> None:
-        holder = db.Resource.get_obj(self.context, self.id, refresh=True,
-                                     fields=('created_at', 'updated_at'))
+        holder = _row(self)
         began = holder.updated_at or holder.created_at
         asked = self.stack.updated_time
         if asked and began.replace(tzinfo=None) < asked.replace(tzinfo=None):

@@ -157,6 +157,7 @@ class NestedStack:
             self.stop_if_overtaken()
             nested = self._startable(action)
             rows = records.progress(context, nested.id)
+            latest = records.templates(context, [nested.raw_template_id])
             begun = traversal.begin(
                 context, nested.id, nested.current_traversal, action, members,
                 traversal.Scope(step.visited, [
@@ -166,6 +167,10 @@ class NestedStack:
 
         old_templates = {nested.raw_template_id, nested.prev_raw_template_id,
                          *(row.template_id for row in rows)}
+        for last in latest.values():
+            old_templates |= nested_template.kept_for_rollback(last.body)
+        if members is not None:
+            old_templates -= nested_template.kept_for_rollback(members.t)
         try:
             writes.carry_over(begun.template_id, [
                 row for row in rows if row.name in step.carried])

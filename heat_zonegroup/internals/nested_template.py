@@ -50,6 +50,17 @@ def definitions(raw: RawTemplate) -> model.Definitions:
             for name, definition in (raw.get('resources') or {}).items()}
 
 
+def kept_for_rollback(raw: RawTemplate) -> set[int]:
+    """Return the IDs of the older templates that a rollback would need."""
+    try:
+        stored = stored_state(raw)
+    except model.PlanError:
+        # A group that is stored in a newer format can still be deleted.
+        return set()
+    undo = stored and stored.undo
+    return set(undo.templates.values()) if undo else set()
+
+
 def stored_state(raw: RawTemplate) -> Optional[state.State]:
     """Return the state in a template; the stock group stores none."""
     output = (raw.get('outputs') or {}).get(STATE_OUTPUT)

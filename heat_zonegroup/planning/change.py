@@ -20,8 +20,12 @@ def decide(asked: request.Request, observed: model.Observed) -> plans.Plan:
 
 
 def roll_back(asked: request.Request, observed: model.Observed,
-              before: model.Layout) -> plans.Plan:
-    """Return the plan that restores the layout from before an update."""
+              before: model.Layout,
+              earlier: Optional[model.Observed] = None) -> plans.Plan:
+    """Return the plan that restores the layout from before an update.
+
+    earlier has the revisions of the members that were waiting then.
+    """
     asked = asked._replace(rebalance=request.NONE)
     observed = locations.resolve(observed, asked)
     current = observed.layout
@@ -36,6 +40,11 @@ def roll_back(asked: request.Request, observed: model.Observed,
     # Only those that were waiting before may be left on another revision.
     revised = revisions.hold_back(revisions.compare(restored, observed, asked),
                                   before.waiting, restored, observed, asked)
+    if earlier is not None:
+        revised = revisions.restore(revised, earlier._replace(
+            layout=before._replace(
+                waiting=before.waiting.intersection(restored.members))),
+            observed)
     undone = {*revised.redefined, *(
         name for name, member in current.members.items()
         if name not in restored.members

@@ -38,12 +38,16 @@ class Plan(NamedTuple):
 
     def surroundings_of(self, name: Optional[int]) -> model.Surroundings:
         """Return the surroundings that a member ends up with."""
+        if name is not None and name in self.revised.restored.definitions:
+            return self.revised.restored.surroundings_of(name)
         if name is not None and name in self.waiting:
             return self.observed.surroundings_of(name)
         return self.asked.surroundings
 
     def definition(self, member: model.Member) -> model.Definition:
         """Return the definition that a member ends up with."""
+        if member.name in self.revised.restored.definitions:
+            return self.revised.restored.definitions[member.name]
         if member.temporary or member.name not in self.current.members:
             return self.asked.spec.definition(member)
         return (self.redefined.get(member.name)

@@ -19,6 +19,8 @@ class Revised(NamedTuple):
     restated: model.Definitions = model.EMPTY
     # Those that keep an older revision.
     waiting: frozenset[int] = frozenset()
+    # The older revisions to which a rollback returns some of those.
+    restored: model.Observed = model.Observed()
 
 
 def compare(layout: model.Layout, observed: model.Observed,
@@ -51,8 +53,8 @@ def within_limits(revised: Revised, layout: model.Layout,
         if not before.waiting.intersection(layout.members) <= outdated:
             # The template has gone back to what the waiting members have.
             # They would use up the limit, and leave the canaries stranded.
-            candidates -= before.waiting
-            turns = max_updated
+            canaries = len(candidates - before.waiting)
+            turns = max(turns, min(canaries, max_updated))
 
     def place_in_line(name: int) -> tuple[object, ...]:
         # The last canaries go first, then those that are down anyway.
@@ -85,6 +87,22 @@ def hold_back(revised: Revised, names: Collection[int], layout: model.Layout,
             redefined[name] = _moved_as_it_is(before, after, observed, asked)
             waiting.add(name)
     return Revised(redefined, revised.restated, frozenset(waiting))
+
+
+def restore(revised: Revised, earlier: model.Observed,
+            observed: model.Observed) -> Revised:
+    """Return to its older revision each waiting member that has left it."""
+    members = observed.layout.members
+    left = {name: earlier.definitions[name] for name in earlier.layout.waiting
+            if name in earlier.definitions and (
+                name not in members or observed.revision_of(name).content
+                != earlier.revision_of(name).content)}
+    return Revised(
+        {**revised.redefined,
+         **{name: left[name] for name in left.keys() & members.keys()}},
+        {name: definition for name, definition in revised.restated.items()
+         if name not in left},
+        revised.waiting.union(left), earlier._replace(definitions=left))
 
 
 def is_outdated(name: int, layout: model.Layout, observed: model.Observed,

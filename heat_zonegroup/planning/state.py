@@ -23,14 +23,14 @@ class Undo(NamedTuple):
 
     update: str
     layout: model.Layout
+    # The ID of the template that each waiting member was built from.
+    templates: Mapping[int, int] = model.EMPTY
 
 
 class State(NamedTuple):
     layout: model.Layout = model.Layout()
     origins: Origins = model.EMPTY
     undo: Optional[Undo] = None
-    # Whether the members were adopted with this template, not built from it.
-    adopted: bool = False
 
     def before_move(self, member: model.Member) -> model.Member:
         if member.name not in self.origins:
@@ -51,10 +51,8 @@ def encode(state: State) -> str:
     return json.dumps({
         'version': VERSION,
         'layout': _encode_layout(state.layout),
-        'adopted': state.adopted,
         'origins': dict(state.origins),
-        'undo': undo and {'update': undo.update,
-                          'layout': _encode_layout(undo.layout)},
+        'undo': undo and _encode_undo(undo),
     }, separators=(',', ':'), sort_keys=True)
 
 
@@ -69,9 +67,18 @@ def decode(stored: str) -> State:
     return State(
         _decode_layout(data['layout'], data['version']),
         {int(name): tuple(origin) for name, origin in data['origins'].items()},
-        undo and Undo(undo['update'],
-                      _decode_layout(undo['layout'], data['version'])),
-        data.get('adopted', False))
+        undo and _decode_undo(undo, data['version']))
+
+
+def _encode_undo(undo: Undo) -> dict[str, Any]:
+    return {'update': undo.update, 'layout': _encode_layout(undo.layout),
+            'templates': dict(undo.templates)}
+
+
+def _decode_undo(data: Mapping[str, Any], version: int) -> Undo:
+    return Undo(data['update'], _decode_layout(data['layout'], version), {
+        int(name): template_id
+        for name, template_id in data.get('templates', {}).items()})
 
 
 def _encode_layout(layout: model.Layout) -> dict[str, Any]:

@@ -47,6 +47,8 @@ class LiveGroup(NamedTuple):
     # The members that were dead or stopped at the last operation.
     last_seen: Mapping[int, model.Health] = model.EMPTY
     physical_ids: Mapping[int, Optional[str]] = model.EMPTY
+    # The ID of the template that each waiting member was built from.
+    older_templates: Mapping[int, int] = model.EMPTY
 
     # The rest is known only once Nova has been asked.
     has_health: bool = False
@@ -101,12 +103,12 @@ def _read(context: RequestContext, nested_id: Optional[str],
 
     @functools.cache
     def version(template_id: int) -> standing.Version:
-        body, env, files = records.template(context, template_id)
-        stored = nested_template.stored_state(body)
-        around[template_id] = surroundings.Surroundings(
-            files, env, is_adopted=bool(stored and stored.adopted))
-        return standing.Version(template_id, nested_template.definitions(body),
-                                stored)
+        stored = records.template(context, template_id)
+        around[template_id] = surroundings.Surroundings(stored.files,
+                                                        stored.environment)
+        return standing.Version(template_id,
+                                nested_template.definitions(stored.body),
+                                nested_template.stored_state(stored.body))
 
     latest = version(nested.raw_template_id)
     by_name = collections.defaultdict(list)
@@ -142,7 +144,22 @@ def _read(context: RequestContext, nested_id: Optional[str],
             r.status == standing.FAILED and r.template_id == latest.id
             for r in by_name[name])],
         passed_over, state.last_seen(stored.layout),
-        {name: m.physical_id for name, m in members.items()})
+        {name: m.physical_id for name, m in members.items()},
+        {name: members[name].version.id
+         for name in stored.layout.waiting.intersection(members)})
+
+
+def before_update(group: hooks.GroupBase, undo: state.Undo) -> model.Observed:
+    """Return the revisions that the waiting members had before an update."""
+    definitions, around = {}, {}
+    for template_id, stored in records.templates(
+            group.context, set(undo.templates.values())).items():
+        own = surroundings.Surroundings(stored.files, stored.environment)
+        for name, definition in nested_template.definitions(
+                stored.body).items():
+            if undo.templates.get(name) == template_id:
+                definitions[name], around[name] = definition, own
+    return model.Observed(undo.layout, definitions, surroundings=around)
 
 
 def _records(context: RequestContext, nested_id: str, excused: Collection[int],

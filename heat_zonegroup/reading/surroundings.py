@@ -43,11 +43,10 @@ class Surroundings(model.Surroundings):
     """
 
     def __init__(self, files: Any, env: Mapping[str, Any],
-                 is_adopted: bool = False, may_fetch: bool = False) -> None:
+                 may_fetch: bool = False) -> None:
         self.files = template_files.TemplateFiles(files)
         self._env = env
         self._registry = env.get('resource_registry', {})
-        self._is_adopted = is_adopted
         self._may_fetch = may_fetch
         self._reached: dict[tuple[Any, ...], _Reach] = {}
 
@@ -70,9 +69,6 @@ class Surroundings(model.Surroundings):
                     self._resolve(scoped, parts))
             if sinks := self._env.get('event_sinks'):
                 parts['event_sinks'] = _digest(sinks)
-            if self._is_adopted:
-                # Adopt keeps each member's own template, whatever the files.
-                parts['the adopted template'] = ''
             if _has_computed_type(properties):
                 parts.update(self._everything)
             content['type'] = _digest([reach.digest, sorted(parts.values())])

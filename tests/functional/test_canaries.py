@@ -155,8 +155,6 @@ class CanaryTest(ReleaseTest):
         running = self.adopt_and_finish(by_property)
         self.assertEqual(['0:new', '1:new'], running)
 
-    def test_abandon_and_adopt_keep_a_waiting_members_file(self):
-        running = self.adopt_and_finish(functools.partial(nodes, count=2))
-        self.expectFailure(
-            'Heat records every adopted member as built from the given files',
-            self.assertEqual, ['0:new', '1:new'], running)
+    def test_abandon_and_adopt_name_those_that_waited_for_a_file(self):
+        self.adopt_and_finish(functools.partial(nodes, count=2))
+        self.assertEvent('Heat takes member 0 to be built from the files')

@@ -89,8 +89,8 @@ class Facts:
     def would_delete_on_a_guess(self):
         if not (self.has_unmatched_entry() and self.shrinks):
             return False
-        # Unless zone counts need them, those that do not work go first.
-        broken = sum(not m.healthy for m in self.eligible
+        # Unless zone counts need them, those that are broken go first.
+        broken = sum(m.is_broken for m in self.eligible
                      if m not in self.protected and m.zone not in self.counts)
         return len(self.eligible) - self.size > broken
 

@@ -23,7 +23,8 @@ def true_causes(facts, plan, name):
             member not in facts.protected)
         truth = {
             Cause.NAMED: name in facts.retired,
-            Cause.SHRINK_NOT_WORKING: surplus and not member.healthy,
+            Cause.SHRINK_NOT_WORKING: surplus and member.is_broken,
+            Cause.SHRINK_STOPPED: surplus and member.health is Health.STOPPED,
             Cause.SHRINK_UNLISTED: surplus and unlisted,
             Cause.SHRINK_ZONE_COUNT: surplus and above_count,
             Cause.SHRINK_FULLEST: (surplus and not unlisted
@@ -38,7 +39,7 @@ def true_causes(facts, plan, name):
             Cause.MOVE_BALANCE: rebalance == 'even'}
     else:
         truth = {
-            Cause.BROKEN: not member.healthy,
+            Cause.BROKEN: member.is_broken,
             Cause.REDEFINED: (plan.definition(after)
                               != facts.group.definitions[name])}
     return [cause for cause, is_true in truth.items() if is_true]

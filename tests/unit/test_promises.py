@@ -181,6 +181,7 @@ class PromiseTest(testtools.TestCase):
                                          *group.names[::3])
             unbuilt = group.names[1::3]
             group.set_health(model.Health.UNBUILT, *unbuilt)
+            group.layout = group.layout._replace(protected=frozenset())
             signal = group.plan_signal(size, **changes)
             self.assertLessEqual({*moved(signal), *signal.redefined},
                                  set(unbuilt))
@@ -282,8 +283,8 @@ class RolloutTest(testtools.TestCase):
                 {name: plan.definition(m) for name, m in target.items()},
                 stage.definitions)
             self.assertEqual(
-                sorted(m[:-1] for m in target.values()),
-                sorted(m[:-1] for m in stage.layout.members.values()))
+                sorted(m[:5] for m in target.values()),
+                sorted(m[:5] for m in stage.layout.members.values()))
 
     @SEEDED
     @hypothesis.given(histories({**DAY_TWO, 'member': st.sampled_from([
