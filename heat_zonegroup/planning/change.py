@@ -147,9 +147,15 @@ def _assemble(asked: request.Request, observed: model.Observed,
             'should be deleted or moved, so nothing was changed.')
     plan = plans.Plan(asked, observed, chosen.layout, revised, chosen.causes,
                       chosen.unmatched)
+    # Going on with an update may take a member down, so it needs a turn.
+    resumed = {} if asked.is_signal else {
+        name: (after[name], plan.definition(after[name]))
+        for name in observed.cut_short.intersection(after)
+        if name not in revised.redefined}
     rebuilt = plan.repairs().union(
         name for name in revised.redefined if before[name].is_broken)
-    return plan._replace(causes={
+    return plan.with_definitions(resumed)._replace(causes={
+        **dict.fromkeys(resumed, _Cause.CUT_SHORT),
         **dict.fromkeys(revised.redefined, _Cause.REDEFINED),
         **dict.fromkeys(rebuilt, _Cause.BROKEN),
         **dict.fromkeys(observed.remnants, _Cause.UNFINISHED_REMOVAL),

@@ -52,6 +52,7 @@ class Cause(enum.Enum):
     MOVE_BALANCE = 'restoring balance'
 
     REDEFINED = 'definition changed'
+    CUT_SHORT = 'its last update was cut short'
     BROKEN = 'broken'
     ROLLBACK = 'rollback'
 
@@ -170,6 +171,8 @@ class Observed(NamedTuple):
     surroundings: Mapping[int, Surroundings] = EMPTY
     # Members that work, but on which Heat has left something unfinished.
     untidy: frozenset[int] = frozenset()
+    # Those of them whose update was cancelled or lost its engine.
+    cut_short: frozenset[int] = frozenset()
     whereabouts: Mapping[int, Whereabouts] = EMPTY
     # Members that are not to be repaired now, whatever their health.
     spared: frozenset[int] = frozenset()

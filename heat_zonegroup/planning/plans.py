@@ -173,7 +173,7 @@ class Plan(NamedTuple):
         survivors = self.current.members.keys() & self.target.members.keys()
         looked_at = (survivors if self.asked.visit_all
                      else survivors & self.observed.untidy)
-        looked_at -= self.observed.spared
+        looked_at -= self.observed.spared | self.observed.cut_short
         for step in steps:
             looked_at -= step.visited
         steps[0] = steps[0]._replace(revisited=sorted(looked_at))

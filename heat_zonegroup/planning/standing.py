@@ -105,6 +105,8 @@ class Standing(NamedTuple):
     # Whether a later action hides how its last create or update ended.
     is_outcome_hidden: bool = False
     physical_id: Optional[str] = None
+    # Whether it is in service, although its last update did not finish.
+    is_cut_short: bool = False
 
     @property
     def definition(self) -> model.Definition:
@@ -146,7 +148,8 @@ def assess(name: int, records: Sequence[Record], latest: Version,
             working[0].inside is None or working[0].inside.is_at_rest),
         is_outcome_hidden=bool(record
                                and record.action in HIDE_THE_LAST_OUTCOME),
-        physical_id=record.physical_id if record else None)
+        physical_id=record.physical_id if record else None,
+        is_cut_short=member.healthy and not working)
 
 
 def _as_stored(name: int, record: Optional[Record], built_from: Version,

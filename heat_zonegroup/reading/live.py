@@ -135,7 +135,9 @@ def _read(context: RequestContext, nested_id: Optional[str],
             untidy=frozenset(
                 name for name, m in members.items() if not m.is_tidy or (
                     m.is_outcome_hidden
-                    and not hooks.is_settled(resource_data)))),
+                    and not hooks.is_settled(resource_data))),
+            cut_short=frozenset(name for name, m in members.items()
+                                if m.is_cut_short)),
         stored.undo,
         [Replacement(name, newer.id,
                      version(newer.template_id).definitions[name])

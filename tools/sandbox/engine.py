@@ -54,7 +54,8 @@ def _prepare_database() -> None:
     _lock_only_to_write(engine)
     # Heat relies on the IDs of deleted rows never coming back.
     for table in models.BASE.metadata.tables.values():
-        if table.autoincrement_column is not None:
+        if isinstance(getattr(table.c.get('id'), 'type', None),
+                      sqlalchemy.Integer):
             table.dialect_options['sqlite']['autoincrement'] = True
     models.BASE.metadata.create_all(engine)
 
