@@ -1,7 +1,8 @@
 """Schedule the timed work so that no measurement slows another.
 
 The stock group mostly sleeps, so its long work comes first, on several
-engines at once. Everything else needs the processor, and runs alone.
+engines at once, and so does the zoned group's where Heat sets the pace.
+Everything else needs the processor, and runs alone.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +13,7 @@ from typing import NamedTuple, Optional
 
 from tools.benchmark import contender, groups, report, timings
 
-_STOCK_ENGINES = 4
+_SLEEPING_ENGINES = 10
 
 
 class _Stock(NamedTuple):
@@ -24,13 +25,13 @@ class _Stock(NamedTuple):
 def rows(chosen: Sequence[timings.Series], zoned_only: bool,
          ) -> Iterator[report.Row]:
     with contextlib.ExitStack() as engines:
-        stock = [_Stock({}) for _ in chosen]
-        if not zoned_only:
-            with futures.ThreadPoolExecutor(_STOCK_ENGINES) as pool:
-                stock = list(pool.map(lambda s: _run_stock(s, engines),
-                                      chosen))
-        for series, its_stock in zip(chosen, stock):
-            yield from _run_zoned(series, its_stock)
+        with futures.ThreadPoolExecutor(_SLEEPING_ENGINES) as pool:
+            stock = [None if zoned_only
+                     else pool.submit(_run_stock, s, engines) for s in chosen]
+            paced = [pool.submit(list, _run_zoned(s, its)) if s.is_paced
+                     else None for s, its in zip(chosen, stock)]
+        for series, its_stock, done in zip(chosen, stock, paced):
+            yield from done.result() if done else _run_zoned(series, its_stock)
 
 
 def _run_stock(series: timings.Series, engines: contextlib.ExitStack,
@@ -50,19 +51,22 @@ def _run_stock(series: timings.Series, engines: contextlib.ExitStack,
         return _Stock(figures, stock)
 
 
-def _run_zoned(series: timings.Series, stock: _Stock) -> Iterator[report.Row]:
+def _run_zoned(series: timings.Series, stock: Optional[futures.Future[_Stock]],
+               ) -> Iterator[report.Row]:
+    ours: dict[timings.Work, report.Measure] = {}
+    in_turns = {}
     with contender.started(groups.ZONED, series.group) as zoned:
         for work in _steps(series):
-            theirs = stock.figures.get(work.baseline or work)
             if not work.turns:
-                ours = _once(work, zoned)
-            elif stock.engine:
-                theirs, ours = _in_turns(work, stock.engine, zoned)
+                ours[work] = _once(work, zoned)
+            elif stock and (engine := stock.result().engine):
+                in_turns[work], ours[work] = _in_turns(work, engine, zoned)
             else:
-                ours, = _in_turns(work, zoned)
-            if work in series.targets:
-                yield report.Row(f'{series.title}: {work.label}',
-                                 series.targets[work], theirs, ours)
+                ours[work], = _in_turns(work, zoned)
+    theirs = {**(stock.result().figures if stock else {}), **in_turns}
+    for work, target in series.targets.items():
+        yield report.Row(f'{series.title}: {work.label}', target,
+                         theirs.get(work.baseline or work), ours[work])
 
 
 def _steps(series: timings.Series) -> list[timings.Work]:

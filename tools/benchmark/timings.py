@@ -25,6 +25,8 @@ class Series(NamedTuple):
     targets: dict[Work, float]
     # Otherwise the stock figure is its lower bound of a second a member.
     runs_stock: bool = True
+    # Whether the zoned group, too, only waits for Heat's second a member.
+    is_paced: bool = False
 
 
 CREATE = Work('create', 'create', lambda c: c.create())
@@ -60,7 +62,7 @@ def _life(part: str, group: groups.Group, *, build: float, resize: float,
     yield Series(part, title, group._replace(batch_size=-(-group.size // 4)),
                  {**rolls, _DELETE: build})
     yield Series(part, title, group._replace(scalable=True), {_SIGNAL: resize})
-    yield Series(part, title, group, _keep_up(_CHECK, _SUSPEND))
+    yield Series(part, title, group, _keep_up(_CHECK, _SUSPEND), is_paced=True)
 
 
 def series(size: int) -> Iterator[Series]:
