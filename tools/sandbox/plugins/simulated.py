@@ -9,7 +9,6 @@ image or network is valid unless it starts with "missing".
 
 import pathlib
 import time
-import types
 from typing import Any, Optional
 import uuid
 
@@ -19,12 +18,14 @@ from heat.engine.clients.os import nova
 from heat.engine.resources.openstack.cinder import volume
 from heat.engine.resources.openstack.neutron import port
 from heat.engine.resources.openstack.nova import server
+from keystoneauth1 import exceptions as keystone_errors
 from oslo_config import cfg
 from oslo_utils import uuidutils
 
-from tools.sandbox import guest, simulator
+from tools.sandbox import guest, nova_client, simulator
 
 CLOUD = simulator.Cloud(pathlib.Path(cfg.CONF.config_file[0]).parent)
+NOVA = nova_client.Client(CLOUD)
 
 
 class _Simulated(resource.Resource):
@@ -42,8 +43,7 @@ class _Simulated(resource.Resource):
     get_attribute = resource.Resource.get_attribute
     prepare_for_replace = resource.Resource.prepare_for_replace
     restore_prev_rsrc = resource.Resource.restore_prev_rsrc
-    handle_suspend = check_suspend_complete = None
-    handle_resume = check_resume_complete = None
+    check_suspend_complete = check_resume_complete = None
     handle_snapshot = check_snapshot_complete = handle_restore = None
     handle_delete_snapshot = check_delete_snapshot_complete = None
     check_delete_complete = None
@@ -75,16 +75,31 @@ class _Simulated(resource.Resource):
     def check_create_complete(self, ready: float) -> bool:
         if time.time() < ready:
             return False
-        self.handle_check()
+        if self.needs_replace_failed():
+            raise exception.ResourceInError(
+                resource_status='ERROR',
+                status_reason='No valid host was found (simulated).')
         return True
 
     check_update_complete = check_create_complete
 
     def handle_check(self) -> None:
-        if self.needs_replace_failed():
-            raise exception.ResourceInError(
-                resource_status='ERROR',
-                status_reason='No valid host was found (simulated).')
+        self._verify_check_conditions([
+            {'attr': 'status', 'expected': 'ACTIVE',
+             'current': self._status()}])
+
+    def _status(self) -> str:
+        condition = CLOUD.condition(self.resource_id)
+        if condition is None:
+            raise exception.EntityNotFound(entity=self.kind,
+                                           name=self.resource_id)
+        return condition.status
+
+    def handle_suspend(self) -> None:
+        """Only a server has anything to suspend."""
+
+    def handle_resume(self) -> None:
+        """Only a server has anything to resume."""
 
     def handle_delete(self) -> None:
         if CLOUD.is_locked(self.resource_id):
@@ -92,8 +107,9 @@ class _Simulated(resource.Resource):
         CLOUD.delete(self.resource_id)
 
     def needs_replace_failed(self) -> bool:
-        thing = CLOUD.get(self.resource_id)
-        return thing is None or thing.broken
+        condition = CLOUD.condition(self.resource_id)
+        return condition is None or condition.status in (
+            'ERROR', 'DELETED', 'SOFT_DELETED')
 
     def get_live_state(self, resource_properties: Any) -> dict[str, Any]:
         return {}
@@ -141,6 +157,20 @@ class Server(_Simulated, server.Server):
                                   'available (simulated).')
         return super().handle_create()
 
+    def handle_suspend(self) -> None:
+        self._change_status('ACTIVE', 'SUSPENDED')
+
+    def handle_resume(self) -> None:
+        self._change_status('SUSPENDED', 'ACTIVE')
+
+    def _change_status(self, old: str, new: str) -> None:
+        if (status := self._status()) not in (old, new):
+            raise exception.Error(f'The server is {status} (simulated).')
+        CLOUD.set_status(self.resource_id, new)
+
+    def _status(self) -> str:
+        return str(NOVA.servers.get(self.resource_id).status)
+
     def _is_broken(self, properties: dict[str, Any]) -> bool:
         zone = properties.get(self.AVAILABILITY_ZONE) or ''
         return (properties.get(self.IMAGE) == 'broken'
@@ -157,6 +187,12 @@ class Volume(_Simulated, volume.CinderVolume):
     """A SIMULATED OS::Cinder::Volume."""
 
     kind = 'volume'
+
+    def _status(self) -> str:
+        if (status := super()._status()) == 'UNKNOWN':
+            raise keystone_errors.EndpointNotFound(
+                'public endpoint for volumev3 service not found')
+        return status
 
 
 class VolumeAttachment(_Simulated, volume.CinderVolumeAttachment):
@@ -185,22 +221,8 @@ class _Exists(constraints.BaseCustomConstraint):
         return not str(value).startswith('missing')
 
 
-def _list_zones(detailed: bool = True) -> list[Any]:
-    if detailed:
-        raise exception.Forbidden(action='list zones in detail')
-    CLOUD.count_listing()
-    zones = CLOUD.zones()
-    if not zones:
-        raise ConnectionError('Nova is not answering (simulated).')
-    return [types.SimpleNamespace(
-        zoneName=zone, zoneState={'available': state != simulator.DISABLED})
-        for zone, state in zones.items()]
-
-
 def resource_mapping() -> dict[str, type]:
-    nova.NovaClientPlugin.client = lambda self, version=None: (
-        types.SimpleNamespace(
-            availability_zones=types.SimpleNamespace(list=_list_zones)))
+    nova.NovaClientPlugin.client = lambda self, version=None: NOVA
     return {'OS::Nova::Server': Server,
             'OS::Cinder::Volume': Volume,
             'OS::Cinder::VolumeAttachment': VolumeAttachment,
