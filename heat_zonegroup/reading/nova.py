@@ -80,8 +80,11 @@ class Nova:
         for server_id in ids:
             with self._group.client_plugin('nova').ignore_not_found:
                 self._group.client('nova').servers.delete(server_id)
-        while any(server.exists for server in self.servers(ids).values()):
-            yield
+        for server_id in ids:
+            # This also ends a soft delete, and raises if Nova gives up.
+            while not self._group.client_plugin(
+                    'nova').check_delete_server_complete(server_id):
+                yield
 
     def _get(self, server_id: str) -> Any:
         with self._group.client_plugin('nova').ignore_not_found:
@@ -131,6 +134,9 @@ def _state(shown: Mapping[str, Any]) -> Server:
     status = str(shown.get('status')).partition('(')[0]
     if status == 'DELETED':
         return _GONE
+    if status == 'UNKNOWN':
+        # Its cell is down, and the zone shown may be the word UNKNOWN too.
+        return Server()
     health = model.Health.HEALTHY
     if status in _STOPPED:
         health = model.Health.STOPPED
