@@ -174,6 +174,9 @@ class _Scaling:
         work = executor.Executor(group, given, self._nested_stack, _SIGNAL)
         current = yield from work.read_when_idle()
         checker = checks.Checks(group, given, current)
+        if any(m.needs_repair for m in current.layout.members.values()):
+            # One that has only failed a check may count after all.
+            current = checker.with_health(current)
         spared = self._spared(current.layout)
         capacity, size = self._capacities(current.layout, checker.asked,
                                           spared)
