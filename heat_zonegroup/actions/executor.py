@@ -156,11 +156,12 @@ class Executor:
                 writes.discard_replacement(context, record_id)
         dead = [server for member in step.members
                 for server in current.dead_servers.get(member.name, ())]
-        for server in dead:
-            writes.mark_for_replacement(context, server.record_id)
         # Heat does not take the port or the volume off a server in ERROR.
         yield from nova.Nova(self._group).delete(
             [server.id for server in dead if server.is_in_the_way])
+        # Only now, or one that Nova refuses to delete would stay condemned.
+        for server in dead:
+            writes.mark_for_replacement(context, server.record_id)
 
     def _send(self, stage: stages.Stage, timeout_mins: Optional[int],
               ) -> nested_stack.Task:
