@@ -2,7 +2,6 @@
 
 import collections
 from collections.abc import Collection, Sequence
-import re
 from typing import NamedTuple, Optional
 
 from ..internals import hooks
@@ -14,7 +13,6 @@ _Health = model.Health
 _CHOICES = frozenset(cause for cause in model.Cause
                      if cause.name.startswith('SHRINK'))
 _WORST_FIRST = _Health.DEAD, _Health.STOPPED, _Health.HEALTHY
-_NOT_FOUND = re.compile('not ?(be )?found', re.IGNORECASE)
 
 
 class _Seen(NamedTuple):
@@ -86,6 +84,12 @@ def add(group: hooks.GroupBase, current: live.LiveGroup,
     whereabouts = {
         name: place for name, own in by_member.items() if asked.zones.listed
         and (place := _whereabouts(members[name], own, asked, cloud))}
+    unzoned = [name for name in by_member if members[name].zone is None]
+    if any(each.answer == nova.Server()
+           for name in unzoned for each in by_member[name]):
+        # Counting only some of them could show an imbalance that is not there.
+        for name in unzoned:
+            whereabouts.pop(name, None)
     dead = {name: gone for name, own in by_member.items()
             if (gone := [each for each in own if each.is_dead])}
 
@@ -141,11 +145,18 @@ def _excused(group: hooks.GroupBase, current: live.LiveGroup,
     stopped, a volume for being backed up, and either for a timeout.
     """
     excused = {each.server.record.id for each in seen
-               if each.server.record.failed_a_check and not each.is_dead}
+               if each.server.record.failed_a_check
+               and (each.holds_data or not each.is_dead)}
     if failed := [name for name, member in current.layout.members.items()
                   if member.needs_repair]:
         excused.update(
             volume.record.id for volume in servers.volumes_that_failed_a_check(
                 group.context, str(current.stack_id), failed)
-            if not _NOT_FOUND.search(volume.record.reason))
+            if not _was_not_found(volume))
     return excused
+
+
+def _was_not_found(volume: servers.Found) -> bool:
+    # The ID shows that Cinder answered: an endpoint can be not found, too.
+    reason = volume.record.reason
+    return volume.id in reason and 'could not be found' in reason
