@@ -67,7 +67,8 @@ class Format1Test(base.SandboxTest):
         stored = []
         for story in (self.gaps_and_removal_entries(), self.template_members(),
                       self.per_member_lists(), self.signalled_size(),
-                      self.failed_rollout(), self.member_file()):
+                      self.failed_rollout(), self.member_file(),
+                      self.servers_without_a_zone()):
             next(story)
             stored.append((story, self.stack, self.shown()))
         self.upgrade()
@@ -158,6 +159,17 @@ class Format1Test(base.SandboxTest):
         self.scale('down')
         self.assertPlaced('0:az1 1:az2 2:az3')
         self.assertEqual(['3'], self.destroyed())
+
+    def servers_without_a_zone(self):
+        self.create(scalable(2, zones=None))
+        self.update(scalable(2, rebalance='even'))
+        yield
+        for _ in range(2):
+            self.update(scalable(2, rebalance='even'))
+            self.assertPlaced('0: 1:')
+        self.update(scalable(2, zones=['az1', 'az2'], rebalance='even'))
+        self.assertPlaced('0: 1:az2')
+        self.assertEqual(['1'], self.destroyed())
 
     def failed_rollout(self):
         self.create(scalable(3))

@@ -1,5 +1,4 @@
 from concurrent import futures
-import time
 
 from tests.functional import base
 from tests.functional.base import attribute, group, node, server
@@ -43,13 +42,11 @@ class ScalingTest(base.SandboxTest):
         outcome, = stacks.wait_until(lambda: self.outcomes(owner)[done:], 60)
         if outcome.startswith('Scaled'):
             stacks.wait_until(lambda: len(owner.events(name)) > signals, 60)
-        else:
-            self.settle()
         return outcome
 
-    def settle(self):
-        """Allow for a signal that is ignored, which leaves no trace."""
-        time.sleep(1.5)
+    def wait_until_ignored(self, reason):
+        stacks.wait_until(lambda: f'Signal ignored: {reason}'
+                          in self.stack.events('group'), 60)
 
     def test_adjustment_types_and_bounds(self):
         self.create(scalable(2, *POLICIES, min_size=2))
@@ -67,7 +64,7 @@ class ScalingTest(base.SandboxTest):
         self.create(scalable(1, 'calm', 'up'))
         self.scale('calm')
         self.stack.signal('up')
-        self.settle()
+        self.wait_until_ignored('the cooldown has not ended')
         self.assertPlaced('0:az1 1:az2')
 
     def test_size_survives_updates_until_count_changes(self):
@@ -124,7 +121,9 @@ class ScalingTest(base.SandboxTest):
                     expect='UPDATE_FAILED')
         self.heat.actions.check(self.stack.path)
         self.stack.wait_for_action('CHECK')
-        self.assertIn('last update failed', self.scale('up'))
+        self.assertEqual('Scaled from 2 to 3 members', self.scale('up'))
+        self.assertEqual([''] * 3, [server.properties['user_data']
+                                    for server in self.servers().values()])
         self.assertEqual([], self.destroyed())
 
     def test_check_during_a_signal_costs_no_member_and_blocks_nothing(self):
@@ -156,7 +155,7 @@ class ScalingTest(base.SandboxTest):
         with futures.ThreadPoolExecutor() as pool:
             list(pool.map(self.stack.signal, ['up'] * 4))
         stacks.wait_until(self.outcomes)
-        self.settle()
+        self.wait_until_ignored('another scaling is under way')
         self.assertPlaced('0:az1')
         self.assertEqual(1, len(self.cloud.history(self.stack.id)))
 
@@ -164,6 +163,7 @@ class ScalingTest(base.SandboxTest):
         self.create(scalable(0, 'up', member=SLOW))
         self.update(scalable(1, 'up', member=SLOW), expect=None)
         self.stack.signal('up')
+        self.wait_until_ignored('a stack operation is under way')
         self.stack.wait('UPDATE_COMPLETE')
         self.assertPlaced('0:az1')
 

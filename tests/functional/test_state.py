@@ -122,12 +122,13 @@ class TypeChangeTest(base.SandboxTest):
         self.assertPlaced('0:az2 1:az1')
         self.assertEqual([], self.destroyed())
 
-    def test_members_without_a_zone_keep_none(self):
+    def test_members_without_a_zone_count_where_they_stand(self):
+        self.cloud.set_default_zone('az3')
         self.create(stock_group(2))
-        self.update(group(3, rebalance='even'))
-        self.assertPlaced('0: 1: 2:az3')
+        self.update(group(4))
+        self.assertPlaced('0: 1: 2:az1 3:az2')
         self.assertEqual([], self.destroyed())
-        self.assertEqual({'0': None, '1': None, '2': 'az3'},
+        self.assertEqual({'0': 'az3', '1': 'az3', '2': 'az1', '3': 'az2'},
                          self.stack.outputs()['zones'])
 
     def test_zone_var_needs_the_zones_to_be_stated(self):

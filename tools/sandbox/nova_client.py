@@ -12,7 +12,7 @@ from novaclient.v2 import servers
 from tools.sandbox import simulator
 
 # The default of Nova's max_limit.
-_PAGE_SIZE = 1000
+PAGE_SIZE = 1000
 _SHORT_PAGE_SIZE = 2
 _ZONE = 'OS-EXT-AZ:availability_zone'
 
@@ -64,7 +64,7 @@ class _Servers:
         if fault == simulator.LISTS_NOTHING:
             return []
         size = (_SHORT_PAGE_SIZE if fault == simulator.SHORT_PAGES
-                else _PAGE_SIZE)
+                else PAGE_SIZE)
         found = [_view(*each)
                  for each in self._cloud.server_conditions().items()]
         if limit != -1:
