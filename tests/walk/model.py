@@ -37,6 +37,7 @@ class Request(NamedTuple):
     max_updated: Optional[int] = None
     held: tuple = ()
     ending: Optional[str] = None
+    auto_repair: bool = False
 
     @property
     def revision(self):
@@ -147,8 +148,10 @@ def _group_template(shape, request):
         policy=_policy(request),
         remove=[entry for entry, _ in request.removals],
         rebalance=request.rebalance, max_size=MAX_SIZE,
+        auto_repair=request.auto_repair,
         protected_members=list(request.protected),
         beside={'up': _scaling_policy(1), 'down': _scaling_policy(-1),
+                'repair': _scaling_policy(0),
                 'dependent': {'type': 'OS::Heat::Value',
                               'properties': {'value': ids}}},
         outputs={'ids': ids,

@@ -9,7 +9,7 @@ import os
 from testtools import content
 
 from tests.functional import base
-from tests.walk import actions, walker
+from tests.walk import actions, health_actions, walker  # noqa: F401
 
 DEFAULT_SEEDS = '1-4'
 STEPS = 10
