@@ -48,7 +48,7 @@ def resolve(group: hooks.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
 
 
 def _details(group: hooks.GroupBase) -> dict[str, dict[str, Any]]:
-    current = live.of(group)
+    current = live.of(group) if group.resource_id else live.LiveGroup()
     layout = current.layout
     # Format 1 does not store who is protected.
     protected = layout.protected or request.protected(

@@ -100,6 +100,18 @@ class Checks:
                              self._policy('batch_create'))
         return Checked(plan, policy, plan.steps(policy), current)
 
+    def validate_members(self, plan: plans.Plan) -> None:
+        """Validate in both of Heat's ways, if any gets a new definition."""
+        if all(member.name in plan.waiting for member in plan.changing()):
+            return
+        try:
+            for strict in False, True:
+                validate_samples(self._group, plan, strict)
+        except exception.StackValidationFailed:
+            # Heat's message may show a value, which may be a secret.
+            self._type.check_shared_values(plan)
+            raise
+
     def with_health(self, current: live.LiveGroup) -> live.LiveGroup:
         return health.add(self._group, current, self.asked, self._nova)
 

@@ -51,11 +51,8 @@ class Executor:
     def run(self, checked: checks.Checked, checker: checks.Checks,
             decide: checks.Decide) -> nested_stack.Task:
         """Apply a plan that decide() made, and have it make any later one."""
-        plan = checked.plan
-        if any(m.name not in plan.waiting for m in plan.changing()):
-            for strict in False, True:
-                checks.validate_samples(self._group, plan, strict)
-        self._announce(*report.notices(plan))
+        checker.validate_members(checked.plan)
+        self._announce(*report.notices(checked.plan))
 
         remaining: Optional[checks.Checked] = checked
         while remaining is not None:
@@ -170,7 +167,7 @@ class Executor:
         type_change.write_skiplist(group, stage.layout)
         members = around.around(
             group.with_outputs(nested_template.build(definitions, state.State(
-                stage.layout, stage.origins, self.undo))),
+                stage.layout, stage.origins, self.undo, stage.unfinished))),
             {definitions[name]['type']: surroundings.of(own)
              for name, own in stage.left_behind.items()})
         # Servers of one anti-affinity group collide if scheduled together.

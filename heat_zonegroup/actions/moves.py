@@ -25,28 +25,40 @@ def check_volumes(group: hooks.GroupBase, plan: plans.Plan) -> None:
 
 def with_zones_gained(group: hooks.GroupBase, plan: plans.Plan,
                       current: live.LiveGroup) -> plans.Plan:
-    """Give its zone to each zoneless member where that costs nothing more.
-
-    Naming the zone replaces a server even if it stands there, and may replace
-    a volume.
-    """
-    gains = {}
+    """Give its zone to each zoneless member that is changed anyway, if fit."""
+    spec, gains = plan.asked.spec, {}
     for name in {*plan.redefined, *plan.repairs()} - plan.waiting:
         member = plan.target.members[name]
-        if not (member.is_unzoned and member.zone in plan.asked.zones.listed):
-            continue
         zoned = member._replace(defined_as=None)
-        if plan.asked.spec.map_without(zoned):
-            continue
-        definition = plan.asked.spec.definition(zoned)
-        planned = _as_planned(group, plan, name, plan.definition(member))
-        if member.health is model.Health.UNHEALTHY or (
-                (name in current.all_servers_go or parts.replaces_every_server(
-                    _as_built(group, plan, name), planned))
-                and not parts.first_lost_volume(
-                    planned, _as_planned(group, plan, name, definition))):
-            gains[name] = zoned, definition
+        if member.is_unzoned and not spec.map_without(zoned):
+            definition = spec.definition(zoned)
+            if _should_gain(group, plan, name, definition, current):
+                gains[name] = zoned, definition
     return plan.with_definitions(gains)
+
+
+def _should_gain(group: hooks.GroupBase, plan: plans.Plan, name: int,
+                 with_zone: model.Definition, current: live.LiveGroup) -> bool:
+    """Return whether naming a member's zone spares something, or is free.
+
+    It replaces a server or volume that had none, even one that stands there.
+    It spares them if the member's template used to pick that zone itself.
+    """
+    member, spec = plan.target.members[name], plan.asked.spec
+    is_listed = member.zone in plan.asked.zones.listed
+    if spec.zone_property in spec.schema.required:
+        return True
+    if member.health is model.Health.UNHEALTHY:
+        return is_listed
+    built = _as_built(group, plan, name)
+    anyway = parts.replaced(
+        built, _as_planned(group, plan, name, plan.definition(member)))
+    zoned = parts.replaced(built, _as_planned(group, plan, name, with_zone))
+    servers = parts.server_paths(built)
+    if name in current.all_servers_go:
+        anyway, zoned = anyway | servers, zoned | servers
+    return zoned < anyway or (is_listed and zoned == anyway
+                              and bool(servers) and servers <= anyway)
 
 
 def _as_built(group: hooks.GroupBase, plan: plans.Plan, name: int,

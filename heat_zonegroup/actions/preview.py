@@ -43,9 +43,9 @@ def members(group: hooks.GroupBase) -> list[Any]:
     rebuilt = set()
     if checked is not None:
         _explain(draft, checked.plan, reasons)
-        rebuilt = {m.name for step in checked.steps for m in step.members
-                   if m.name in checked.current.dead_servers
-                   and not isinstance(draft[str(m.name)],
+        rebuilt = {name for name in checked.plan.rebuilds()
+                   if name in checked.current.dead_servers
+                   and not isinstance(draft[str(name)],
                                       stack_resource.StackResource)}
     if current.stack_id is not None:
         dry_run.note(group.context, current.stack_id, {

@@ -115,7 +115,7 @@ def _ignore_if_scaling(group: hooks.GroupBase) -> nested_stack.Task:
 
 
 def _must_give_way(group: hooks.GroupBase, ours: lease.Lease) -> bool:
-    """Yield to an update or a delete. Any other action waits for the lease."""
+    """Yield to an update or a delete. A check or a suspend waits."""
     record = records.refreshed(group)
     return ours.is_lost() or record.action == group.DELETE or (
         (record.action, record.status) == (group.UPDATE, group.IN_PROGRESS))

@@ -16,7 +16,7 @@ _HARMLESS_IF_UNKNOWN = frozenset({
     'count', 'removal_policies', 'removal_policies_mode', 'protected_members',
     'scale_down_order', 'rebalance', 'zone_failover', 'min_zones', 'min_size',
     'max_size', 'discard_volumes_on_move', 'rolling_update.max_updated',
-    'rolling_update.held_members', 'auto_repair', 'where the members stand'})
+    'rolling_update.held_members', 'auto_repair'})
 
 
 def validate(group: hooks.GroupBase) -> Optional[plans.Plan]:

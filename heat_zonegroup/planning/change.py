@@ -15,8 +15,10 @@ def decide(asked: request.Request, observed: model.Observed) -> plans.Plan:
     revised = revisions.compare(chosen.layout, observed, asked)
     # Judged in full, as the members that wait will get the same in the end.
     guards.check(_assemble(asked, observed, chosen, revised))
-    return _assemble(asked, observed, chosen, revisions.within_limits(
+    plan = _assemble(asked, observed, chosen, revisions.within_limits(
         revised, chosen.layout, observed, asked))
+    guards.check_dead_members_can_change(plan)
+    return plan
 
 
 def roll_back(asked: request.Request, observed: model.Observed,
@@ -107,7 +109,8 @@ def keep(asked: request.Request, observed: model.Observed,
         member.name: member for member in placement.number_within_zones(
             staying, staying, asked.start_index)})
     if leavers:
-        layout = layout._replace(size=len(staying))
+        layout = layout._replace(size=len(staying),
+                                 asked_count=asked.asked_count)
     return _assemble(asked, observed, target.Target(layout, leavers),
                      _survivors_as_they_are(layout, observed, asked))
 
@@ -151,12 +154,11 @@ def _assemble(asked: request.Request, observed: model.Observed,
     resumed = {} if asked.is_signal else {
         name: (after[name], plan.definition(after[name]))
         for name in observed.cut_short.intersection(after)
-        if name not in revised.redefined}
-    rebuilt = plan.repairs().union(
-        name for name in revised.redefined if before[name].is_broken)
+        if name not in revised.redefined
+        and name not in asked.spread_limits.held}
     return plan.with_definitions(resumed)._replace(causes={
         **dict.fromkeys(resumed, _Cause.CUT_SHORT),
         **dict.fromkeys(revised.redefined, _Cause.REDEFINED),
-        **dict.fromkeys(rebuilt, _Cause.BROKEN),
+        **dict.fromkeys(plan.rebuilds(), _Cause.BROKEN),
         **dict.fromkeys(observed.remnants, _Cause.UNFINISHED_REMOVAL),
         **chosen.causes})

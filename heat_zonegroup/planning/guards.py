@@ -17,6 +17,15 @@ def check(plan: plans.Plan) -> None:
             plan.observed, plan.asked.spec)
 
 
+def check_dead_members_can_change(plan: plans.Plan) -> None:
+    """Refuse to change a member that could only be rebuilt, and must not."""
+    if stuck := plan.rebuilds() & plan.observed.spared:
+        raise model.PlanError(
+            f'The server of {text.members(stuck)} is dead, and rebuilding it '
+            'would delete a volume or break restricted_actions. Recover it, '
+            'add the member to held_members, or mark the server unhealthy.')
+
+
 def _check_protected_members_stay(plan: plans.Plan) -> None:
     before = plan.current.members
     moved = {*plan.relocations(), *(m.name for m in plan.arrivals())}

@@ -169,9 +169,10 @@ class Observed(NamedTuple):
     matches: Mapping[str, frozenset[int]] = EMPTY
     # The files and environment with which each member was built.
     surroundings: Mapping[int, Surroundings] = EMPTY
-    # Members that work, but on which Heat has left something unfinished.
+    # Members that work, but after which Heat has something to clean up.
     untidy: frozenset[int] = frozenset()
-    # Those of them whose update was cancelled or lost its engine.
+    # Members that work, but whose update was cancelled, lost its engine, or
+    # may have failed before a check hid that.
     cut_short: frozenset[int] = frozenset()
     whereabouts: Mapping[int, Whereabouts] = EMPTY
     # Members that are not to be repaired now, whatever their health.

@@ -67,6 +67,10 @@ class Plan(NamedTuple):
             broken |= self.dead()
         return (broken & self.target.members.keys()) - self.observed.spared
 
+    def rebuilds(self) -> set[int]:
+        """Return the survivors whose dead servers are replaced in a step."""
+        return self.repairs() | self.dead().intersection(self.redefined)
+
     def dead(self) -> set[int]:
         return {name for name, member in self.current.members.items()
                 if member.health is model.Health.DEAD}
@@ -195,7 +199,8 @@ class Plan(NamedTuple):
         """Return one member's definition for each set of zone properties."""
         spec = self.asked.spec
         samples: dict[Optional[str], model.Member] = {}
-        for member in self.target.members.values():
+        # One that is left as it is may lack what the template now requires.
+        for member in list(self.changing()) or self.target.members.values():
             overridden = member.zone in spec.overrides
             samples.setdefault(member.zone if overridden else None, member)
         return {m.name: spec.definition(m, keep_nulls=keep_nulls)

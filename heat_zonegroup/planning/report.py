@@ -54,7 +54,7 @@ def _deed(plan: plans.Plan, member: model.Member) -> tuple[str, str]:
     cause = plan.causes[member.name]
     if before.zone != member.zone:
         return 'move', f' from {before.zone or "no zone"} ({cause.value})'
-    if before.is_broken:
+    if cause is model.Cause.BROKEN:
         return 'repair', f' ({before.health.value})'
     if cause is model.Cause.REDEFINED and (
             keys := plan.differences(member.name)):
@@ -78,7 +78,7 @@ def failover(failed: Iterable[model.Member]) -> str:
 
 def withheld_repairs(plan: plans.Plan) -> Optional[str]:
     """Say why members that a user would expect to be repaired are not."""
-    dead = plan.dead() if plan.asked.auto_repair else set()
+    dead = plan.dead() - plan.rebuilds() if plan.asked.auto_repair else set()
     if dead and plan.looks_like_an_outage():
         return (f'{text.members(dead)} look dead, which is more than half the '
                 'group, so none is repaired. If they are, mark their servers '
@@ -86,10 +86,10 @@ def withheld_repairs(plan: plans.Plan) -> Optional[str]:
     broken = {name for name, member in plan.current.members.items()
               if member.needs_repair or name in dead}
     if spared := (broken & plan.observed.spared).intersection(
-            plan.target.members).difference(plan.redefined):
+            plan.target.members):
         return (f'not repairing {text.members(spared)}: repairs keep failing, '
-                'the last update failed, or a volume would be deleted with '
-                'the server. Mark it unhealthy and update the stack')
+                'the last update failed, restricted_actions forbids it, or a '
+                'volume would go with the server. Mark it unhealthy to insist')
     return None
 
 

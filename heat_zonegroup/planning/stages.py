@@ -16,6 +16,8 @@ class Stage(NamedTuple):
     # The others stay as they are. Those to which this template would make no
     # difference are counted as built from it; these keep an older one.
     left_behind: Mapping[int, model.Surroundings]
+    # The members whose update is under way, or was left off.
+    unfinished: frozenset[int]
 
     @property
     def carried(self) -> set[int]:
@@ -34,6 +36,7 @@ def of(plan: plans.Plan, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
     unsettled = {*observed.untidy, *(
         name for name, member in plan.current.members.items()
         if member.needs_repair)}
+    cut_short = set(observed.cut_short)
     members = {}
     for name, before in plan.current.members.items():
         after = plan.target.members.get(name, before)
@@ -58,6 +61,7 @@ def of(plan: plans.Plan, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
         visited = step.visited
         surroundings = plan.surroundings_of(min(visited, default=None))
         unsettled -= visited
+        cut_short -= visited
         behind -= visited - waiting
         built_in.update(dict.fromkeys(visited, surroundings))
         for name, own in built_in.items():
@@ -70,9 +74,12 @@ def of(plan: plans.Plan, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
                                  waiting=frozenset(behind & members.keys())),
             dict(definitions), origins, surroundings, visited,
             {name: own for name, own in built_in.items()
-             if own is not surroundings or name in unsettled})
+             if own is not surroundings or name in unsettled},
+            visited | cut_short)
         for member in step.members:
-            members[member.name] = member._replace(health=model.Health.HEALTHY)
+            if member.needs_repair:
+                members[member.name] = member._replace(
+                    health=model.Health.HEALTHY)
 
 
 def _place(member: model.Member) -> tuple[Optional[str], Optional[int]]:

@@ -11,7 +11,7 @@ VERSION = 2
 _STORED_HEALTH = {'unbuilt': model.Health.UNBUILT, 'dead': model.Health.DEAD,
                   'stopped': model.Health.STOPPED}
 _ADDED_IN_FORMAT_2 = {
-    'standing': {}, 'dead': [], 'stopped': [], 'last_zones': {},
+    'whereabouts': {}, 'dead': [], 'stopped': [], 'last_zones': {},
     'list_lengths': {}, 'waiting': [], 'protected': [], 'spares_unzoned': True}
 
 # The zone and number that each member now on the move is leaving.
@@ -31,6 +31,8 @@ class State(NamedTuple):
     layout: model.Layout = model.Layout()
     origins: Origins = model.EMPTY
     undo: Optional[Undo] = None
+    # The members that Heat is to work on, or has left off working on.
+    unfinished: frozenset[int] = frozenset()
 
     def before_move(self, member: model.Member) -> model.Member:
         if member.name not in self.origins:
@@ -51,6 +53,7 @@ def encode(state: State) -> str:
     return json.dumps({
         'version': VERSION,
         'layout': _encode_layout(state.layout),
+        'unfinished': sorted(state.unfinished),
         'origins': dict(state.origins),
         'undo': undo and _encode_undo(undo),
     }, separators=(',', ':'), sort_keys=True)
@@ -64,10 +67,13 @@ def decode(stored: str) -> State:
             f'heat-engine knows formats up to {VERSION}. Upgrade '
             'heat-zonegroup on every engine.')
     undo = data['undo']
+    layout = _decode_layout(data['layout'], data['version'])
     return State(
-        _decode_layout(data['layout'], data['version']),
+        layout,
         {int(name): tuple(origin) for name, origin in data['origins'].items()},
-        undo and _decode_undo(undo, data['version']))
+        undo and _decode_undo(undo, data['version']),
+        # In format 1, every step went over every member.
+        frozenset(data.get('unfinished', layout.members)))
 
 
 def _encode_undo(undo: Undo) -> dict[str, Any]:
@@ -86,7 +92,7 @@ def _encode_layout(layout: model.Layout) -> dict[str, Any]:
     return {
         'members': [[m.name, m.zone, m.zone_index, m.generation]
                     for m in map(model.Member.as_defined, members)],
-        'standing': {m.name: [m.zone, m.zone_index]
+        'whereabouts': {m.name: [m.zone, m.zone_index]
                      for m in members if m.defined_as},
         'temporary': [m.name for m in members if m.temporary],
         **{key: [m.name for m in members if m.health is health]
@@ -115,7 +121,7 @@ def _decode_layout(stored: Mapping[str, Any], version: int) -> model.Layout:
                            name in temporary,
                            healths.get(name, model.Health.HEALTHY))
         for name, zone, zone_index, generation in data['members']}
-    for name, (zone, zone_index) in data['standing'].items():
+    for name, (zone, zone_index) in data['whereabouts'].items():
         member = members[int(name)]
         members[member.name] = member._replace(
             zone=zone, zone_index=zone_index,

@@ -30,7 +30,9 @@ def choose(observed: model.Observed, asked: request.Request) -> Target:
     causes = departures.excluded(current.members, asked, named.retired)
     eligible = [m for m in current.members.values() if m.name not in causes]
 
-    left_behind = _left_behind(eligible, asked)
+    left_behind = _left_behind(
+        (m for m in eligible if not (m.defined_as and current.spares_unzoned)),
+        asked)
     size = _size(current, asked) + _surplus(left_behind, eligible, asked)
     free = model.free_numbers(asked.start_index, current.members,
                               named.retired)
@@ -95,7 +97,8 @@ def _numbered(members: Iterable[model.Member], kept: Iterable[model.Member],
 def _size(current: model.Layout, asked: request.Request) -> int:
     """Return the size that the template newly asks for, or else the last."""
     stated = asked.stated_size()
-    if stated is not None and (current.size is None or asked.size_is_fixed()
+    # Only a group with a max_size can have a size that a signal gave it.
+    if stated is not None and (current.size is None or asked.max_size is None
                                or current.asked_count != asked.asked_count):
         return stated
     if current.size is None:
@@ -116,7 +119,7 @@ def _left_behind(members: Iterable[model.Member], asked: request.Request,
     tally = collections.Counter(
         m.zone for m in members
         if m.zone is not None and m.zone not in listed and not m.temporary
-        and m.health is not model.Health.UNBUILT and m.defined_as is None)
+        and m.health is not model.Health.UNBUILT)
     caps = {zone: asked.zones.settings_of(zone).exact_count for zone in tally}
     return {zone: tally[zone] if cap is None else min(tally[zone], cap)
             for zone, cap in caps.items()}

@@ -24,9 +24,17 @@ class _Seen(NamedTuple):
         return self.answer.health is _Health.DEAD
 
     @property
+    def zone(self) -> Optional[str]:
+        return self.answer.zone or self.server.given_zone or None
+
+    @property
     def is_to_go(self) -> bool:
         record = self.server.record
         return self.is_dead or (record.is_marked and not record.failed_a_check)
+
+    @property
+    def must_stay(self) -> bool:
+        return self.holds_data or not self.server.may_be_replaced
 
     @property
     def holds_data(self) -> bool:
@@ -85,7 +93,7 @@ def add(group: hooks.GroupBase, current: live.LiveGroup,
         name: place for name, own in by_member.items() if asked.zones.listed
         and (place := _whereabouts(members[name], own, asked, cloud))}
     unzoned = [name for name in by_member if members[name].zone is None]
-    if any(each.answer == nova.Server()
+    if any(each.answer == nova.Server() and not each.zone
            for name in unzoned for each in by_member[name]):
         # Counting only some of them could show an imbalance that is not there.
         for name in unzoned:
@@ -100,11 +108,12 @@ def add(group: hooks.GroupBase, current: live.LiveGroup,
             spared=frozenset(
                 name for name, gone in dead.items()
                 if members[name].health is _Health.DEAD
-                and any(each.holds_data for each in gone))),
+                and any(each.must_stay for each in gone))),
         has_health=True,
         dead_servers={
             name: [live.DeadServer(server.record.id, server.id,
-                                   server.is_disposable and answer.exists)
+                                   answer.exists and server.is_disposable
+                                   and server.may_be_replaced)
                    for server, answer in gone] for name, gone in dead.items()},
         all_servers_go=frozenset(name for name, own in by_member.items()
                                  if all(each.is_to_go for each in own)))
@@ -113,7 +122,7 @@ def add(group: hooks.GroupBase, current: live.LiveGroup,
 def _whereabouts(member: model.Member, own: Sequence[_Seen],
                  asked: request.Request, cloud: nova.Nova,
                  ) -> Optional[model.Whereabouts]:
-    zone, *others = {each.answer.zone for each in own}
+    zone, *others = {each.zone for each in own}
     if others or zone is None:
         return None
     wanted = _real_zone(member, asked)

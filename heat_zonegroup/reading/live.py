@@ -122,6 +122,7 @@ def _read(context: RequestContext, nested_id: Optional[str],
 
     stored = latest.state or state.State(
         model.Layout(retired=type_change.read_skiplist(resource_data)))
+    in_doubt = () if hooks.is_settled(resource_data) else stored.unfinished
     return LiveGroup(
         nested.id,
         model.Observed(
@@ -132,12 +133,12 @@ def _read(context: RequestContext, nested_id: Optional[str],
             last_properties or {},
             surroundings={name: around[m.version.id]
                           for name, m in members.items()},
-            untidy=frozenset(
-                name for name, m in members.items() if not m.is_tidy or (
-                    m.is_outcome_hidden
-                    and not hooks.is_settled(resource_data))),
-            cut_short=frozenset(name for name, m in members.items()
-                                if m.is_cut_short)),
+            untidy=frozenset(name for name, m in members.items()
+                             if not m.is_tidy),
+            cut_short=frozenset(
+                name for name, m in members.items() if m.is_cut_short or (
+                    name in in_doubt and m.is_outcome_hidden
+                    and m.member.healthy))),
         stored.undo,
         [Replacement(name, newer.id,
                      version(newer.template_id).definitions[name])

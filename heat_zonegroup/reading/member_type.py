@@ -1,6 +1,6 @@
 """What the members' resource type accepts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 import enum
 import json
 from typing import Any, Optional
@@ -78,8 +78,22 @@ class MemberType:
 
     def check_values(self, plan: plans.Plan, depth: Constraints) -> None:
         """Check each per-member and per-zone value against its schema."""
+        self._check(plan, _values_to_check(plan), depth)
+
+    def check_shared_values(self, plan: plans.Plan) -> None:
+        """Check the rest, for an error that does not show the value."""
+        spec = plan.asked.spec
+        self._check(plan, (
+            (key, value.where, value.value)
+            for key, value in spec.values_in(None).items()
+            if isinstance(value, values.SharedValue) and key in self._schemata
+            and value.value is not None and not spec.has_variables(value.value)
+            and not spec.schema.holds_function(value.value)), Constraints.ALL)
+
+    def _check(self, plan: plans.Plan, found: Iterable[tuple[str, str, Any]],
+               depth: Constraints) -> None:
         checked = set()
-        for key, where, value in _values_to_check(plan):
+        for key, where, value in found:
             identity = key, json.dumps(value, sort_keys=True)
             if identity in checked:
                 continue

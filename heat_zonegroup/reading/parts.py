@@ -50,17 +50,24 @@ class _Part(NamedTuple):
 def first_lost_volume(old: stack.Stack, new: stack.Stack) -> Optional[str]:
     """Return the path of a resource whose data the new draft would delete."""
     at_risk = {path: part for path, part in _parts(old) if part.loses_data()}
-    after = dict(_parts(new)) if at_risk else {}
-    return next((path for path in sorted(at_risk) if path not in after
-                 or after[path].zone_is_unknown
-                 or at_risk[path].is_replaced_by(after[path])), None)
+    return min(_replaced(at_risk, new), default=None)
 
 
-def replaces_every_server(old: stack.Stack, new: stack.Stack) -> bool:
-    after = dict(_parts(new))
-    return all(path not in after or part.is_replaced_by(after[path])
-               for path, part in _parts(old)
-               if isinstance(part.draft, server.Server))
+def replaced(old: stack.Stack, new: stack.Stack) -> set[str]:
+    """Return the paths of the servers and volumes that would not survive."""
+    return _replaced(dict(_parts(old)), new)
+
+
+def server_paths(draft: stack.Stack) -> set[str]:
+    return {path for path, part in _parts(draft)
+            if isinstance(part.draft, server.Server)}
+
+
+def _replaced(before: Mapping[str, _Part], new: stack.Stack) -> set[str]:
+    after = dict(_parts(new)) if before else {}
+    return {path for path, part in before.items()
+            if path not in after or after[path].zone_is_unknown
+            or part.is_replaced_by(after[path])}
 
 
 def _parts(draft: stack.Stack, prefix: str = '', has_blanks: bool = False,

@@ -24,6 +24,8 @@ class Found(NamedTuple):
     record: standing.Record
     # Whether Heat, in deleting the resource, would simply delete the thing.
     is_disposable: bool
+    # Whether the environment leaves "replace" out of its restricted_actions.
+    may_be_replaced: bool
 
     @property
     def id(self) -> str:
@@ -88,13 +90,15 @@ def _find(context: RequestContext, nested_id: str,
         snippet = {key.lower().replace('_', ''): value for key, value in (
             body.get('resources') or body.get('Resources') or {}
         ).get(record.name, {}).items()}
+        entries = registry(json.dumps(env.get('resource_registry', {})))
         try:
-            resolved = registry(json.dumps(env.get('resource_registry', {})),
-                                ).get_class_to_instantiate(snippet.get('type'),
-                                                           record.name)
+            resolved = entries.get_class_to_instantiate(snippet.get('type'),
+                                                        record.name)
         except exception.HeatException:
             continue
         if issubclass(resolved, kind) and 'externalid' not in snippet:
-            found.append(Found(int(name), record, str(snippet.get(
-                'deletionpolicy', 'delete')).lower() == 'delete'))
+            policy = str(snippet.get('deletionpolicy', 'delete')).lower()
+            restricted = entries.get_rsrc_restricted_actions(record.name)
+            found.append(Found(int(name), record, policy == 'delete',
+                               'replace' not in restricted))
     return found

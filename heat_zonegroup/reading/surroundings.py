@@ -69,7 +69,7 @@ class Surroundings(model.Surroundings):
                     self._resolve(scoped, parts))
             if sinks := self._env.get('event_sinks'):
                 parts['event_sinks'] = _digest(sinks)
-            if _has_computed_type(properties):
+            if _has_computed_name(properties):
                 parts.update(self._everything)
             content['type'] = _digest([reach.digest, sorted(parts.values())])
         return model.Revision(content, parts)
@@ -163,7 +163,7 @@ class Surroundings(model.Surroundings):
             if key not in given:
                 parts[f'parameter_defaults.{key}'] = _digest(
                     [key, self._resolve(defaults[key], parts)])
-        if _has_computed_type(body):
+        if _has_computed_name(body):
             parts.update(self._everything)
         whole = _digest(self._resolve(body, parts))
         _add_file(parts, url, _digest(self._without_urls(body)))
@@ -188,7 +188,8 @@ class Surroundings(model.Surroundings):
             return [self._resolve(child, parts) for child in value]
         if not isinstance(value, str):
             return value
-        if key == 'get_file' and value in self.files:
+        if value in self.files and (key == 'get_file'
+                                    or not self.holds_stacks(value)):
             digest = _digest(self.files[value])
             _add_file(parts, value, digest)
             return digest
@@ -251,16 +252,17 @@ def _add_file(parts: dict[str, str], url: str, digest: str) -> None:
     parts[label] = digest
 
 
-def _has_computed_type(value: Any) -> bool:
-    """Return whether a group's member type is worked out by a function."""
+def _has_computed_name(value: Any) -> bool:
+    """Return whether a function works out a member type or a file's name."""
     if isinstance(value, list):
-        return any(map(_has_computed_type, value))
+        return any(map(_has_computed_name, value))
     if not isinstance(value, Mapping):
         return False
     types = (value[key].get('type') for key in _MEMBER_KEYS
              if isinstance(value.get(key), Mapping))
     return any(isinstance(found, Mapping) and 'get_param' not in found
-               for found in types) or _has_computed_type(list(value.values()))
+               for found in (*types, value.get('get_file'))
+               ) or _has_computed_name(list(value.values()))
 
 
 def _digest(value: Any) -> str:

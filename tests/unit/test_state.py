@@ -15,14 +15,14 @@ FORMAT_2 = (
     '"dead":[4],"last_zones":{"2":"az2"},'
     '"list_lengths":{"resource_def.properties.ip":3},"members":[[1,'
     '"az1",1,0],[3,null,1,4],[4,null,2,0],[5,"az2",2,0]],"protected":[4],'
-    '"retired":[2],"size":5,"spares_unzoned":false,'
-    '"standing":{"4":["az2",1]},"start_index":1,"stopped":[5],'
-    '"temporary":[3],"unbuilt":[3],"waiting":[1]},"origins":{"1":["az9",7]},'
+    '"retired":[2],"size":5,"spares_unzoned":false,"start_index":1,'
+    '"stopped":[5],"temporary":[3],"unbuilt":[3],"waiting":[1],'
+    '"whereabouts":{"4":["az2",1]}},"origins":{"1":["az9",7]},'
     '"undo":{"layout":{"bound_ids":{},"count":null,"customised":[],"dead":[],'
     '"last_zones":{},"list_lengths":{},"members":[],"protected":[],'
-    '"retired":[],"size":null,"spares_unzoned":false,"standing":{},'
-    '"start_index":0,"stopped":[],"temporary":[],"unbuilt":[],"waiting":[]},'
-    '"templates":{"1":9},"update":"root/12"},"version":2}')
+    '"retired":[],"size":null,"spares_unzoned":false,"start_index":0,'
+    '"stopped":[],"temporary":[],"unbuilt":[],"waiting":[],"whereabouts":{}},'
+    '"templates":{"1":9},"update":"root/12"},"unfinished":[1,3],"version":2}')
 
 STATE_1 = state.State(
     model.Layout(
@@ -32,7 +32,8 @@ STATE_1 = state.State(
         asked_count=2, size=5, customised=frozenset({'az1'}),
         spares_unzoned=True),
     {1: ('az9', 7)},
-    state.Undo('root/12', model.Layout(spares_unzoned=True)))
+    state.Undo('root/12', model.Layout(spares_unzoned=True)),
+    unfinished=frozenset({1, 3}))
 
 STATE_2 = STATE_1._replace(
     layout=STATE_1.layout._replace(
