@@ -8,7 +8,7 @@ from heat.common import exception
 from heat.engine import attributes
 
 from . import schema
-from .internals import hooks
+from .internals import base
 from .planning import model
 from .planning.spec import request, text
 from .reading import live
@@ -17,7 +17,7 @@ _HEALTH_WORDS = {model.Health.HEALTHY: 'ok', model.Health.STOPPED: 'stopped',
                  model.Health.DEAD: 'dead'}
 
 
-def resolve(group: hooks.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
+def resolve(group: base.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
     zones = {str(m.name): m.zone for m in group.layout().members.values()}
     if key == schema.ATTRIBUTES_BY_ZONE:
         if not path:
@@ -47,7 +47,7 @@ def resolve(group: hooks.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
     return attributes.select_from_attribute(value, path)
 
 
-def _details(group: hooks.GroupBase) -> dict[str, dict[str, Any]]:
+def _details(group: base.GroupBase) -> dict[str, dict[str, Any]]:
     current = live.of(group) if group.resource_id else live.LiveGroup()
     layout = current.layout
     # Format 1 does not store who is protected.

@@ -8,13 +8,13 @@ from heat.engine import scheduler, support
 
 from . import attributes, schema
 from .actions import adopt, checks, preview, scale, update, validate
-from .internals import hooks, nested_stack
+from .internals import base, nested_stack
 from .planning import model, plans
 from .planning.spec import request, text
 from .reading import live
 
 
-class ZonedResourceGroup(hooks.GroupBase):
+class ZonedResourceGroup(base.GroupBase):
     """A ResourceGroup that spreads its members over availability zones.
 
     Members are placed round-robin and then stay put: each keeps its name,
@@ -42,7 +42,7 @@ class ZonedResourceGroup(hooks.GroupBase):
     support_status = support.SupportStatus()
 
     PROPERTIES = tuple(schema.PROPERTIES)
-    ATTRIBUTES = (*hooks.GroupBase.ATTRIBUTES, *schema.OWN_ATTRIBUTES)
+    ATTRIBUTES = (*base.GroupBase.ATTRIBUTES, *schema.OWN_ATTRIBUTES)
 
     properties_schema = schema.PROPERTIES
     attributes_schema = schema.ATTRIBUTES
@@ -78,7 +78,7 @@ class ZonedResourceGroup(hooks.GroupBase):
     # Actions
 
     def handle_create(self) -> list[scheduler.TaskRunner]:
-        return [_started(update.converge, self)]
+        return [_started(update.apply, self)]
 
     def handle_update(self, json_snippet: Any, tmpl_diff: Any, prop_diff: Any,
                       ) -> list[scheduler.TaskRunner]:

@@ -3,14 +3,14 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..internals import hooks, nested_template
+from ..internals import base, nested_template
 from ..planning import model, placement, standing, state
 from ..planning.spec import text
 from ..reading import live, properties
 from . import checks
 
 
-def adopt(group: hooks.GroupBase, data: Mapping[str, Any]) -> None:
+def adopt(group: base.GroupBase, data: Mapping[str, Any]) -> None:
     given = properties.at_run_time(group)
     raw = data.get('template') or {}
     definitions = nested_template.definitions(raw)
@@ -36,7 +36,7 @@ def adopt(group: hooks.GroupBase, data: Mapping[str, Any]) -> None:
         {}, adopt_data=data or None)
 
 
-def _written_by_hand(group: hooks.GroupBase, given: properties.Given,
+def _written_by_hand(group: base.GroupBase, given: properties.Given,
                      data: Mapping[str, Any],
                      ) -> tuple[model.Layout, model.Definitions]:
     """Read data without a template, which says who is there but not where."""

@@ -9,7 +9,7 @@ from heat.common import exception
 from heat.engine import function
 
 from .. import config
-from ..internals import hooks
+from ..internals import base
 from ..planning import change, model, plans, removals, rollout
 from ..planning.spec import limits, request
 from ..reading import (
@@ -58,7 +58,7 @@ class Checked(NamedTuple):
 class Checks:
     """Turns what one operation asks of a group into a plan, or refuses."""
 
-    def __init__(self, group: hooks.GroupBase, given: properties.Given,
+    def __init__(self, group: base.GroupBase, given: properties.Given,
                  current: live.LiveGroup, depth: Depth = Depth.OPERATION,
                  ) -> None:
         check_sizes(given)
@@ -117,7 +117,7 @@ class Checks:
 
     def awaits_zones_from_nova(self, current: live.LiveGroup) -> bool:
         return health.has_unlocated_members(current, self.asked) and bool(
-            servers.find(self._group.context, str(current.stack_id)))
+            servers.find(str(current.stack_id)))
 
     def _decide(self, current: live.LiveGroup, decide: Decide,
                 asked: request.Request) -> tuple[plans.Plan, live.LiveGroup]:
@@ -178,7 +178,7 @@ def _check_size(what: str, size: Optional[int]) -> None:
                 f'({option}).')
 
 
-def validate_samples(group: hooks.GroupBase, plan: plans.Plan, strict: bool,
+def validate_samples(group: base.GroupBase, plan: plans.Plan, strict: bool,
                      ) -> None:
     """Have Heat validate one member in full for each set of zone properties.
 
@@ -199,7 +199,7 @@ def validate_samples(group: hooks.GroupBase, plan: plans.Plan, strict: bool,
 
 
 @contextlib.contextmanager
-def reported_by(group: hooks.GroupBase) -> Iterator[None]:
+def reported_by(group: base.GroupBase) -> Iterator[None]:
     """Turn a refusal into the error that Heat shows a user."""
     try:
         yield

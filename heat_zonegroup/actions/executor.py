@@ -11,7 +11,7 @@ from heat.common import exception, timeutils
 from oslo_log import log as logging
 
 from ..internals import (
-    hooks,
+    base,
     nested_stack,
     nested_template,
     type_change,
@@ -33,7 +33,7 @@ class Executor:
     action is the word under which its events appear.
     """
 
-    def __init__(self, group: hooks.GroupBase, given: properties.Given,
+    def __init__(self, group: base.GroupBase, given: properties.Given,
                  nested: nested_stack.NestedStack, action: str) -> None:
         self._group = group
         self._given = given
@@ -173,7 +173,7 @@ class Executor:
         # Servers of one anti-affinity group collide if scheduled together.
         has_hints = any(around.mentions('scheduler_hints', definitions[name])
                         for name in stage.visited)
-        yield from self._nested_stack.apply(members, nested_stack.Step(
+        yield from self._nested_stack.apply(members, nested_stack.Work(
             frozenset(map(str, stage.visited)),
             frozenset(map(str, stage.carried)),
             may_hurry=not has_hints, timeout_mins=timeout_mins,

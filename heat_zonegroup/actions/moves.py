@@ -2,12 +2,12 @@
 
 from heat.engine import stack
 
-from ..internals import hooks
+from ..internals import base
 from ..planning import model, plans
 from ..reading import live, parts, surroundings
 
 
-def check_volumes(group: hooks.GroupBase, plan: plans.Plan) -> None:
+def check_volumes(group: base.GroupBase, plan: plans.Plan) -> None:
     """Refuse a move that would delete a volume, unless that is allowed."""
     if plan.asked.discard_volumes:
         return
@@ -23,7 +23,7 @@ def check_volumes(group: hooks.GroupBase, plan: plans.Plan) -> None:
                 'discard_volumes_on_move.')
 
 
-def with_zones_gained(group: hooks.GroupBase, plan: plans.Plan,
+def with_zones_gained(group: base.GroupBase, plan: plans.Plan,
                       current: live.LiveGroup) -> plans.Plan:
     """Give its zone to each zoneless member that is changed anyway, if fit."""
     spec, gains = plan.asked.spec, {}
@@ -37,7 +37,7 @@ def with_zones_gained(group: hooks.GroupBase, plan: plans.Plan,
     return plan.with_definitions(gains)
 
 
-def _should_gain(group: hooks.GroupBase, plan: plans.Plan, name: int,
+def _should_gain(group: base.GroupBase, plan: plans.Plan, name: int,
                  with_zone: model.Definition, current: live.LiveGroup) -> bool:
     """Return whether naming a member's zone spares something, or is free.
 
@@ -48,7 +48,7 @@ def _should_gain(group: hooks.GroupBase, plan: plans.Plan, name: int,
     is_listed = member.zone in plan.asked.zones.listed
     if spec.zone_property in spec.schema.required:
         return True
-    if member.health is model.Health.UNHEALTHY:
+    if member.health is model.Health.MARKED:
         return is_listed
     built = _as_built(group, plan, name)
     anyway = parts.replaced(
@@ -61,13 +61,13 @@ def _should_gain(group: hooks.GroupBase, plan: plans.Plan, name: int,
                               and bool(servers) and servers <= anyway)
 
 
-def _as_built(group: hooks.GroupBase, plan: plans.Plan, name: int,
+def _as_built(group: base.GroupBase, plan: plans.Plan, name: int,
               ) -> stack.Stack:
     return surroundings.draft(group, plan.observed.surroundings_of(name),
                               {name: plan.observed.definitions[name]})
 
 
-def _as_planned(group: hooks.GroupBase, plan: plans.Plan, name: int,
+def _as_planned(group: base.GroupBase, plan: plans.Plan, name: int,
                 definition: model.Definition) -> stack.Stack:
     return surroundings.draft(group, plan.surroundings_of(name),
                               {name: definition})

@@ -6,13 +6,13 @@ from typing import Any, Optional
 from heat.engine import node_data, stack, stk_defn, update
 from heat.engine.resources import stack_resource
 
-from ..internals import drafts, dry_run, hooks
+from ..internals import base, drafts, dry_run
 from ..planning import model, plans, report
 from ..reading import live, properties, surroundings
 from . import checks
 
 
-def members(group: hooks.GroupBase) -> list[Any]:
+def members(group: base.GroupBase) -> list[Any]:
     """Attach the planned nested stack to a group, and preview it."""
     _use_live_ids(group)
     given = properties.at_validation(group, strict=True)
@@ -65,14 +65,14 @@ def _explain(draft: stack.Stack, plan: plans.Plan, reasons: Mapping[int, str],
         elif name in reasons:
             member.status_reason = reasons[name]
             if (before is not None and name not in plan.waiting
-                    and before.health is not model.Health.UNHEALTHY
+                    and before.health is not model.Health.MARKED
                     and type(member) is surroundings.of(
                         plan.observed.surroundings[name]).class_of(
                             plan.observed.definitions[name]['type'])):
                 member.preview()
 
 
-def _checked(group: hooks.GroupBase, given: properties.Given,
+def _checked(group: base.GroupBase, given: properties.Given,
              current: live.LiveGroup) -> Optional[checks.Checked]:
     """Return the plan, unless it depends on what a dry run cannot know."""
     if not given.member_type:
@@ -107,7 +107,7 @@ def _definitions(plan: plans.Plan, given: properties.Given,
     return result
 
 
-def _use_live_ids(group: hooks.GroupBase) -> None:
+def _use_live_ids(group: base.GroupBase) -> None:
     """Make get_resource give the IDs of the resources that will stay.
 
     It gives names in a dry run, so every member would seem to change.

@@ -8,8 +8,8 @@ from heat.engine import resource, scheduler, stack, template
 from heat.scaling import scalingutil
 
 from ..internals import (
+    base,
     cooldown,
-    hooks,
     lease,
     nested_stack,
     recent,
@@ -47,7 +47,7 @@ class _Ignored(Exception):
     """There is nothing that a signal can do, for the given reason."""
 
 
-def adjust(group: hooks.GroupBase, adjustment: Adjustment) -> None:
+def adjust(group: base.GroupBase, adjustment: Adjustment) -> None:
     """Act on a signal, and leave an event that says how it went.
 
     The group's status stays as it is, whatever happens.
@@ -67,24 +67,24 @@ def adjust(group: hooks.GroupBase, adjustment: Adjustment) -> None:
     group.announce(_SIGNAL, group.COMPLETE, outcome)
 
 
-def wait_for_scaling(group: hooks.GroupBase) -> nested_stack.Task:
+def wait_for_scaling(group: base.GroupBase) -> nested_stack.Task:
     while group.resource_id and (
             yield from lease.is_held(group.context, group.resource_id)):
         yield
 
 
-def _announced(group: hooks.GroupBase) -> recent.Recent:
+def _announced(group: base.GroupBase) -> recent.Recent:
     return recent.Recent(group, 'announced', _SECONDS_BETWEEN_REPEATS)
 
 
-def _announce_once(group: hooks.GroupBase, status: str, message: str) -> None:
+def _announce_once(group: base.GroupBase, status: str, message: str) -> None:
     announced, digest = _announced(group), message[:100]
     if not announced.count(digest):
         announced.add([digest])
         group.announce(_SIGNAL, status, message)
 
 
-def _adjust_under_lease(signalled: hooks.GroupBase, adjustment: Adjustment,
+def _adjust_under_lease(signalled: base.GroupBase, adjustment: Adjustment,
                         ) -> str:
     context, nested_id = signalled.context, signalled.resource_id
     if nested_id is None:
@@ -104,25 +104,25 @@ def _adjust_under_lease(signalled: hooks.GroupBase, adjustment: Adjustment,
                 scheduler.TaskRunner(scaling.run)(
                     timeout=parent.timeout_secs())
         finally:
-            writes.forget_cached_attributes(context, parent.id, group.name)
+            writes.forget_cached_attributes(parent.id, group.name)
             signalled.attributes.reset_resolved_values()
         return scaling.outcome
 
 
-def _ignore_if_scaling(group: hooks.GroupBase) -> nested_stack.Task:
+def _ignore_if_scaling(group: base.GroupBase) -> nested_stack.Task:
     if (yield from lease.is_held(group.context, group.resource_id)):
         raise _Ignored('another scaling is under way')
 
 
-def _must_give_way(group: hooks.GroupBase, ours: lease.Lease) -> bool:
+def _must_give_way(group: base.GroupBase, ours: lease.Lease) -> bool:
     """Yield to an update or a delete. A check or a suspend waits."""
     record = records.refreshed(group)
     return ours.is_lost() or record.action == group.DELETE or (
         (record.action, record.status) == (group.UPDATE, group.IN_PROGRESS))
 
 
-def _as_last_applied(parent: stack.Stack, signalled: hooks.GroupBase,
-                     ) -> hooks.GroupBase:
+def _as_last_applied(parent: stack.Stack, signalled: base.GroupBase,
+                     ) -> base.GroupBase:
     """Return the group with the template and files of its last good update.
 
     Those of its stack may belong to an update that has failed.
@@ -135,14 +135,14 @@ def _as_last_applied(parent: stack.Stack, signalled: hooks.GroupBase,
         raise _Ignored('the group is suspended, replaced or deleted')
     try:
         applied = template.Template.load(parent.context,
-                                         hooks.last_applied(record))
+                                         base.last_applied(record))
     except exception.NotFound:
         raise model.PlanError(
             "The group's last update failed, or it was adopted, and Heat has "
             'no template that worked. Update the stack first.') from None
     parent.defn = parent.defn.clone_with_new_template(applied,
                                                       parent.identifier())
-    group: hooks.GroupBase = parent[signalled.name]
+    group: base.GroupBase = parent[signalled.name]
     if type(group) is not type(signalled):
         raise _Ignored('the group is changing its type')
     return group
@@ -153,7 +153,7 @@ class _Scaling:
 
     outcome: str
 
-    def __init__(self, group: hooks.GroupBase, adjustment: Adjustment,
+    def __init__(self, group: base.GroupBase, adjustment: Adjustment,
                  nested: nested_stack.NestedStack) -> None:
         self._group = group
         self._adjustment = adjustment
@@ -205,7 +205,7 @@ class _Scaling:
 
     def _spared(self, layout: model.Layout) -> frozenset[int]:
         """Return the members whose repair would only fail again."""
-        update_failed = not hooks.is_settled(self._group.data())
+        update_failed = not base.is_settled(self._group.data())
         return frozenset(
             name for name, member in layout.members.items()
             if self._repairs.count(str(name)) >= _MOST_REPAIRS

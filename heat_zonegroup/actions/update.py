@@ -4,13 +4,13 @@ import functools
 
 from heat.common import exception
 
-from ..internals import hooks, nested_stack, records
+from ..internals import base, nested_stack, records
 from ..planning import change, state
 from ..reading import live, properties
 from . import checks, executor
 
 
-def converge(group: hooks.GroupBase) -> nested_stack.Task:
+def apply(group: base.GroupBase) -> nested_stack.Task:
     """A task that brings a group to what its properties ask for."""
     if not group.stack.convergence:
         raise exception.NotSupported(
@@ -42,7 +42,7 @@ def converge(group: hooks.GroupBase) -> nested_stack.Task:
     group.mark_settled(True)
 
 
-def _root_update(group: hooks.GroupBase) -> tuple[str, bool]:
+def _root_update(group: base.GroupBase) -> tuple[str, bool]:
     """Return which update of the root stack this is, and if it is undone.
 
     An update is known by its template, which becomes the previous one when
@@ -54,8 +54,8 @@ def _root_update(group: hooks.GroupBase) -> tuple[str, bool]:
     return f'{root.id}/{root.raw_template_id}', False
 
 
-def _stack_has_moved_on(group: hooks.GroupBase) -> bool:
+def _stack_has_moved_on(group: base.GroupBase) -> bool:
     """Return whether the group's stack has stopped or begun another action."""
-    owner = records.stack(group.context, group.stack.id)
+    owner = records.stack(group.stack.id)
     return (owner is None
             or owner.current_traversal != group.stack.current_traversal)

@@ -5,7 +5,7 @@ from typing import Optional
 from heat.engine import function, resource
 from heat.engine.hot import functions as hot_functions
 
-from ..internals import hooks
+from ..internals import base
 from ..planning import model, plans
 from ..planning.spec import request
 from ..reading import live, properties
@@ -19,7 +19,7 @@ _HARMLESS_IF_UNKNOWN = frozenset({
     'rolling_update.held_members', 'auto_repair'})
 
 
-def validate(group: hooks.GroupBase) -> Optional[plans.Plan]:
+def validate(group: base.GroupBase) -> Optional[plans.Plan]:
     """Check a request, and return a plan whose members can be validated."""
     strict = group.stack.strict_validate
     given = properties.at_validation(group, strict)
@@ -53,7 +53,7 @@ def validate(group: hooks.GroupBase) -> Optional[plans.Plan]:
     return plan if unknown <= _HARMLESS_IF_UNKNOWN else None
 
 
-def _depth(group: hooks.GroupBase) -> checks.Depth:
+def _depth(group: base.GroupBase) -> checks.Depth:
     if not group.stack.strict_validate:
         return checks.Depth.NESTED_VALIDATION
     if group.t.required_resource_names():
@@ -61,7 +61,7 @@ def _depth(group: hooks.GroupBase) -> checks.Depth:
     return checks.Depth.VALIDATION
 
 
-def _check_no_scaling_policy(group: hooks.GroupBase) -> None:
+def _check_no_scaling_policy(group: base.GroupBase) -> None:
     for other in group.stack.values():
         if other.has_interface('OS::Heat::ScalingPolicy'):
             target = other.properties.data.get('auto_scaling_group_id')

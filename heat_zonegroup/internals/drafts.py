@@ -8,10 +8,10 @@ from typing import Optional
 from heat.engine import stack, template
 from heat.objects import resource as db
 
-from . import hooks, records
+from . import base, records
 
 
-def parse(group: hooks.GroupBase, members: template.Template) -> stack.Stack:
+def parse(group: base.GroupBase, members: template.Template) -> stack.Stack:
     """Parse a nested template that has its files and environment.
 
     Heat's own way also lists every live member, to count them.
@@ -48,7 +48,7 @@ def live_stack_id(draft: stack.Stack) -> Optional[str]:
     if draft.convergence or draft.parent_resource is None:
         return None
     owner = live_record(_parent_of(draft), draft.parent_resource_name)
-    found = owner and records.stack(draft.context, owner.physical_resource_id)
+    found = owner and records.stack(owner.physical_resource_id)
     return found and found.id
 
 

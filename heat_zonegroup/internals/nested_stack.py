@@ -17,7 +17,7 @@ from oslo_log import log as logging
 
 from ..planning import standing
 from . import (
-    hooks,
+    base,
     lease,
     nested_template,
     policy,
@@ -34,7 +34,7 @@ Task = Iterator[None]
 _CANCEL_IS_LOST_SECONDS = 10
 
 
-class Step(NamedTuple):
+class Work(NamedTuple):
     """What one traversal does. It deletes whatever its template lacks."""
 
     # The members that are created or updated.
@@ -79,7 +79,7 @@ class NestedStack:
     superseded by another.
     """
 
-    def __init__(self, group: hooks.GroupBase,
+    def __init__(self, group: base.GroupBase,
                  is_overtaken: Callable[[], bool]) -> None:
         self._group = group
         self._context = group.context
@@ -119,7 +119,7 @@ class NestedStack:
             yield
             self.stop_if_overtaken()
 
-    def apply(self, members: template.Template, step: Step) -> Task:
+    def apply(self, members: template.Template, work: Work) -> Task:
         """Give the nested stack a template, working only on some members."""
         group = self._group
         action = group.UPDATE
@@ -129,9 +129,9 @@ class NestedStack:
             yield from self._wait_for(group.CREATE)
             action = group.CREATE
         policy.enforce(self._context, {
-            members.t['resources'][name]['type'] for name in step.visited})
+            members.t['resources'][name]['type'] for name in work.visited})
         with throttle.counting_threads_of(group.stack.root_stack_id()):
-            yield from self._traverse(action, members, step)
+            yield from self._traverse(action, members, work)
 
     def can_delete(self) -> bool:
         """Return whether nothing under way has to be stopped first."""
@@ -141,14 +141,14 @@ class NestedStack:
                     and nested.status == group.COMPLETE
                     and nested.action != group.DELETE
                     and not lease.is_taken(nested.id)
-                    and not records.locking_engines(self._context, nested.id))
+                    and not records.locking_engines(nested.id))
 
     def delete(self) -> Task:
         with throttle.counting_threads_of(self._group.stack.root_stack_id()):
-            yield from self._traverse(self._group.DELETE, None, Step())
+            yield from self._traverse(self._group.DELETE, None, Work())
 
     def _traverse(self, action: str, members: Optional[template.Template],
-                  step: Step) -> Task:
+                  work: Work) -> Task:
         context, group = self._context, self._group
         kept = members.t['resources'] if members is not None else {}
         begun = None
@@ -156,14 +156,14 @@ class NestedStack:
             # It is None if this races the end of the previous traversal.
             self.stop_if_overtaken()
             nested = self._startable(action)
-            rows = records.progress(context, nested.id)
-            latest = records.templates(context, [nested.raw_template_id])
+            rows = records.progress(nested.id)
+            latest = records.templates([nested.raw_template_id])
             begun = traversal.begin(
                 context, nested.id, nested.current_traversal, action, members,
-                traversal.Scope(step.visited, [
+                traversal.Scope(work.visited, [
                     row.id for row in rows
-                    if row.name in step.visited or row.name not in kept]),
-                step.timeout_mins, group.converge)
+                    if row.name in work.visited or row.name not in kept]),
+                work.timeout_mins, group.converge)
 
         old_templates = {nested.raw_template_id, nested.prev_raw_template_id,
                          *(row.template_id for row in rows)}
@@ -173,8 +173,8 @@ class NestedStack:
             old_templates -= nested_template.kept_for_rollback(members.t)
         try:
             writes.carry_over(begun.template_id, [
-                row for row in rows if row.name in step.carried])
-            yield from self._start_members(begun, step)
+                row for row in rows if row.name in work.carried])
+            yield from self._start_members(begun, work)
         except Exception as error:
             begun.fail(f'Could not start the members: {error}')
             raise
@@ -193,22 +193,22 @@ class NestedStack:
                 feature='Updating members that are suspended or deleted')
         return nested
 
-    def _start_members(self, begun: traversal.Traversal, step: Step) -> Task:
+    def _start_members(self, begun: traversal.Traversal, work: Work) -> Task:
         """Start the first node of each member, as fast as is safe."""
-        context, nested_id = self._context, self._group.resource_id
+        _context, nested_id = self._context, self._group.resource_id
         names = {row.id: row.name
-                 for row in records.progress(context, nested_id)}
+                 for row in records.progress(nested_id)}
         nodes = collections.defaultdict(list)
         for node in begun.first_nodes():
             nodes[names.get(node.rsrc_id, '')].append(node)
         if not nodes:
             begun.complete()
-        are_stacks = step.builds_stacks or (
-            len(nodes) > 1 and bool(records.inner_stacks(context, nested_id)))
+        are_stacks = work.builds_stacks or (
+            len(nodes) > 1 and bool(records.inner_stacks(nested_id)))
 
         with throttle.Throttle(
-                context, sorted(nodes, key=lambda name: (len(name), name)),
-                step.may_hurry, are_stacks) as starts:
+                sorted(nodes, key=lambda name: (len(name), name)),
+                work.may_hurry, are_stacks) as starts:
             poll = _Poll()
             while True:
                 with _outlasting_database_errors():
@@ -229,7 +229,7 @@ class NestedStack:
     def _unfinished(self, begun: traversal.Traversal, names: Collection[str],
                     ) -> set[str]:
         return {row.name for row in records.progress(
-            self._context, self._group.resource_id, names)
+            self._group.resource_id, names)
             if row.is_locked or row.action == standing.INIT
             or row.template_id != begun.template_id}
 
@@ -280,8 +280,7 @@ class NestedStack:
 
     def _is_busy(self) -> bool:
         """Return whether a live engine is working at any depth of a member."""
-        for engine in records.locking_engines(self._context,
-                                              self._group.resource_id):
+        for engine in records.locking_engines(self._group.resource_id):
             # An engine may die at any time, but none returns under its ID.
             if (engine not in self._dead_engines
                     and service_utils.engine_alive(self._context, engine)):
@@ -292,10 +291,10 @@ class NestedStack:
     def _is_wanted_by_a_newer_operation(self) -> bool:
         # Not by traversal: a cancel changes that too, before the status.
         group = self._group
-        parent = records.stack(self._context, group.stack.id)
+        parent = records.stack(group.stack.id)
         return (parent is not None
                 and parent.status == group.status == group.IN_PROGRESS
                 and parent.raw_template_id != group.stack.t.id)
 
     def _record(self) -> Optional[records.Stack]:
-        return records.stack(self._context, self._group.resource_id)
+        return records.stack(self._group.resource_id)

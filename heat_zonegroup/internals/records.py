@@ -82,13 +82,9 @@ class Event(NamedTuple):
     status: str
 
 
-def _rows(context: RequestContext, query: Any) -> list[Any]:
-    return database.read(query)
-
-
-def stack(context: RequestContext, stack_id: Optional[str]) -> Optional[Stack]:
+def stack(stack_id: Optional[str]) -> Optional[Stack]:
     """Return a stack as it is now, unless it does not exist."""
-    rows = _rows(context, sqlalchemy.select(
+    rows = database.read(sqlalchemy.select(
         *(getattr(_Stack, column) for column in Stack._fields),
     ).where(_Stack.id == stack_id, _Stack.deleted_at.is_(None)))
     return Stack._make(rows[0]) if rows else None
@@ -105,7 +101,7 @@ def sync_point(stack_id: str, traversal_id: str) -> Optional[SyncPoint]:
 
 
 def root_stack(group: heat_resource.Resource) -> Stack:
-    root = stack(group.context, group.stack.root_stack_id())
+    root = stack(group.stack.root_stack_id())
     assert root is not None
     return root
 
@@ -121,7 +117,7 @@ def refreshed(group: heat_resource.Resource) -> db.Resource:
     return db.Resource.get_obj(group.context, group.id, refresh=True)
 
 
-def inner_stacks(context: RequestContext, nested_id: str,
+def inner_stacks(nested_id: str,
                  with_deleted: bool = False) -> dict[str, InnerStack]:
     """Return the stacks inside the members, in a query for each depth."""
     found: dict[str, InnerStack] = {}
@@ -133,17 +129,17 @@ def inner_stacks(context: RequestContext, nested_id: str,
         if not with_deleted:
             query = query.where(_Stack.deleted_at.is_(None))
         owners = []
-        for stack_id, owner_id, name, *outcome in _rows(context, query):
+        for stack_id, owner_id, name, *outcome in database.read(query):
             place = found.get(owner_id, (name, stack_id))[:2]
             found[stack_id] = InnerStack(*place, *outcome)
             owners.append(stack_id)
     return found
 
 
-def resources(context: RequestContext, stack_ids: Collection[str],
+def resources(stack_ids: Collection[str],
               *conditions: Any) -> list[tuple[str, standing.Record]]:
     """Return (stack ID, record) for the resources of stacks, oldest first."""
-    rows = _rows(context, sqlalchemy.select(
+    rows = database.read(sqlalchemy.select(
         _Resource.stack_id, _Resource.id, _Resource.name, _Resource.action,
         _Resource.status, _Resource.current_template_id,
         _Resource.physical_resource_id.label('physical_id'),
@@ -161,24 +157,24 @@ def resources(context: RequestContext, stack_ids: Collection[str],
         for row in rows]
 
 
-def unfinished_resources(context: RequestContext, stack_ids: Collection[str],
+def unfinished_resources(stack_ids: Collection[str],
                          ) -> list[tuple[str, standing.Record]]:
     if not stack_ids:
         return []
-    return resources(context, list(stack_ids),
+    return resources(list(stack_ids),
                      _Resource.status != standing.COMPLETE)
 
 
-def locking_engines(context: RequestContext, nested_id: str) -> list[str]:
+def locking_engines(nested_id: str) -> list[str]:
     """Return the engines that hold a lock at any depth of any member."""
-    stack_ids = [nested_id, *inner_stacks(context, nested_id)]
-    return [engine_id for engine_id, in _rows(
-        context, sqlalchemy.select(_Resource.engine_id).distinct().where(
+    stack_ids = [nested_id, *inner_stacks(nested_id)]
+    return [engine_id for engine_id, in database.read(
+        sqlalchemy.select(_Resource.engine_id).distinct().where(
             _Resource.stack_id.in_(stack_ids),
             _Resource.engine_id.is_not(None)))]
 
 
-def progress(context: RequestContext, stack_id: str,
+def progress(stack_id: str,
              names: Optional[Collection[str]] = None) -> list[Progress]:
     query = sqlalchemy.select(
         _Resource.id, _Resource.name, _Resource.action,
@@ -187,59 +183,58 @@ def progress(context: RequestContext, stack_id: str,
     ).where(_Resource.stack_id == stack_id, _IS_ACTIVE)
     if names is not None:
         query = query.where(_Resource.name.in_(list(names)))
-    return list(map(Progress._make, _rows(context, query)))
+    return list(map(Progress._make, database.read(query)))
 
 
-def most_locks_of_one_engine(context: RequestContext,
-                             root_ids: Collection[str]) -> int:
+def most_locks_of_one_engine(root_ids: Collection[str]) -> int:
     """Return how many threads the busiest engine spends on some stacks."""
-    return max((count for count, in _rows(
-        context, sqlalchemy.select(sqlalchemy.func.count()).where(
+    return max((count for count, in database.read(
+        sqlalchemy.select(sqlalchemy.func.count()).where(
             _Resource.root_stack_id.in_(list(root_ids)),
             _Resource.engine_id.is_not(None)).group_by(_Resource.engine_id))),
         default=0)
 
 
-def templates(context: RequestContext, template_ids: Iterable[int],
+def templates(template_ids: Iterable[int],
               ) -> dict[int, Template]:
     table = models.RawTemplate
     return {row.id: Template(row.template, row.environment or {},
                              row.files or row.files_id)
-            for row in _rows(context, sqlalchemy.select(
+            for row in database.read(sqlalchemy.select(
                 table.id, table.template, table.environment, table.files,
                 table.files_id).where(table.id.in_(list(template_ids))))}
 
 
-def template(context: RequestContext, template_id: int) -> Template:
-    found = templates(context, [template_id])
+def template(template_id: int) -> Template:
+    found = templates([template_id])
     if not found:
         raise exception.NotFound(f'Template {template_id} has been deleted.')
     return found[template_id]
 
 
-def templates_in_use(context: RequestContext, stack_id: str) -> set[int]:
-    owner = _rows(context, sqlalchemy.select(
+def templates_in_use(stack_id: str) -> set[int]:
+    owner = database.read(sqlalchemy.select(
         _Stack.raw_template_id, _Stack.prev_raw_template_id,
     ).where(_Stack.id == stack_id))
-    return {template_id for row in owner + _rows(
-        context, sqlalchemy.select(_Resource.current_template_id).distinct()
+    return {template_id for row in owner + database.read(
+        sqlalchemy.select(_Resource.current_template_id).distinct()
         .where(_Resource.stack_id == stack_id)) for template_id in row}
 
 
-def events_about(context: RequestContext, stack_ids: Iterable[str],
+def events_about(stack_ids: Iterable[str],
                  physical_ids: Iterable[str]) -> list[Event]:
-    return _events(context, _Event.stack_id.in_(list(stack_ids)),
+    return _events(_Event.stack_id.in_(list(stack_ids)),
                    _Event.physical_resource_id.in_(list(physical_ids)))
 
 
-def events_of(context: RequestContext, stack_id: str, name: str,
+def events_of(stack_id: str, name: str,
               ) -> list[Event]:
-    return _events(context, _Event.stack_id == stack_id,
+    return _events(_Event.stack_id == stack_id,
                    _Event.resource_name == name)
 
 
-def _events(context: RequestContext, *conditions: Any) -> list[Event]:
-    return list(map(Event._make, _rows(context, sqlalchemy.select(
+def _events(*conditions: Any) -> list[Event]:
+    return list(map(Event._make, database.read(sqlalchemy.select(
         _Event.stack_id, _Event.resource_name, _Event.physical_resource_id,
         _Event.resource_action, _Event.resource_status,
     ).where(*conditions).order_by(_Event.id))))

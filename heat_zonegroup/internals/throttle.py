@@ -16,7 +16,6 @@ import threading
 import time
 from typing import Any
 
-from heat.common.context import RequestContext
 from oslo_config import cfg
 
 from .. import config
@@ -50,9 +49,8 @@ def counting_threads_of(root_id: str) -> Iterator[None]:
 class Throttle:
     """The members that wait and those in flight, as a context manager."""
 
-    def __init__(self, context: RequestContext, names: Collection[str],
+    def __init__(self, names: Collection[str],
                  may_hurry: bool, are_stacks: bool) -> None:
-        self._context = context
         self._may_hurry = may_hurry and config.fast_updates()
         self._are_stacks = are_stacks
         self._next_due = time.monotonic()
@@ -109,7 +107,7 @@ class Throttle:
         """Return how many members the engines have threads for."""
         if not self._are_stacks:
             return len(self.waiting)
-        busy = records.most_locks_of_one_engine(self._context, set(_roots))
+        busy = records.most_locks_of_one_engine(set(_roots))
         spare = int(cfg.CONF.executor_thread_pool_size * _BUSY_SHARE) - busy
         # Each needs one for itself and one inside. A lone one always starts.
         return max((spare + 1) // 2, 0 if self.in_flight else 1)

@@ -1,6 +1,6 @@
 """Every write that the plugin itself makes to Heat's records.
 
-The scaling lease has a row of its own; see lease.py.
+Heat's own code stores a traversal, and lease.py keeps a row of its own.
 """
 
 from collections.abc import Mapping, Sequence, Set
@@ -80,7 +80,7 @@ def delete_unused_templates(context: RequestContext, nested_id: str,
                             template_ids: Set[Optional[int]]) -> None:
     """Delete those of a stack's old templates that nothing uses any more."""
     try:
-        in_use = records.templates_in_use(context, nested_id)
+        in_use = records.templates_in_use(nested_id)
         for template_id in template_ids - {None, *in_use}:
             raw_template.RawTemplate.delete(context, template_id)
     except db_exception.DBError as error:
@@ -89,12 +89,12 @@ def delete_unused_templates(context: RequestContext, nested_id: str,
                     nested_id, error)
 
 
-def forget_cached_attributes(context: RequestContext, stack_id: Optional[str],
+def forget_cached_attributes(stack_id: Optional[str],
                              name: str) -> None:
     """Make a resource, and each template around it, be read afresh."""
     while stack_id is not None:
-        _drop_cached_attributes(records.progress(context, stack_id, [name]))
-        owner = records.stack(context, stack_id)
+        _drop_cached_attributes(records.progress(stack_id, [name]))
+        owner = records.stack(stack_id)
         if owner is None:
             break
         stack_id, name = owner.owner_id, owner.parent_resource_name

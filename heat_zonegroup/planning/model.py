@@ -21,7 +21,7 @@ class Health(enum.Enum):
     HEALTHY = 'healthy'
     UNBUILT = 'has never finished creating'
     FAILED = 'failed after it was built'
-    UNHEALTHY = 'was marked for replacement'
+    MARKED = 'was marked for replacement'
     # Only Nova knows of these two.
     DEAD = 'its server is gone or in ERROR'
     STOPPED = 'its server is stopped'
@@ -91,7 +91,7 @@ class Member(NamedTuple):
     @property
     def needs_repair(self) -> bool:
         """Whether Heat's records say that it must be built or mended."""
-        return self.health in (Health.UNBUILT, Health.FAILED, Health.UNHEALTHY)
+        return self.health in (Health.UNBUILT, Health.FAILED, Health.MARKED)
 
     @property
     def is_broken(self) -> bool:

@@ -96,7 +96,7 @@ def _evacuees(members: Iterable[model.Member], asked: request.Request,
             return True
         return member.name not in asked.protected and bool(
             asked.evacuates
-            or (member.health is model.Health.UNHEALTHY and marked_move))
+            or (member.health is model.Health.MARKED and marked_move))
 
     return [m for m in members
             if m.zone not in listed and must_move(m)]

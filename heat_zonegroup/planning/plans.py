@@ -7,7 +7,7 @@ from . import model, revisions, rollout
 from .spec import request
 
 # Heat builds these anew whatever the plan says.
-NOTHING_TO_KEEP = model.Health.UNBUILT, model.Health.UNHEALTHY
+NOTHING_TO_KEEP = model.Health.UNBUILT, model.Health.MARKED
 
 
 class Plan(NamedTuple):

@@ -21,7 +21,9 @@ HIDE_THE_LAST_OUTCOME = CHECK, 'SUSPEND', 'RESUME', 'SNAPSHOT'
 ENGINE_LOST = 'Worker went down'
 CANCELLED = 'Stack UPDATE cancelled'
 # How a reason begins when Heat, and not a user's mark, has failed a check.
-_CHECK_FAILURE = re.compile(rf'\w+: resources[.[]|CHECK aborted|{ENGINE_LOST}')
+# Heat 22 prints a stack's reasons as a list, once for each level of nesting.
+_CHECK_FAILURE = re.compile(
+    rf'''(\[\\*['"])*(\w+: resources[.[]|CHECK aborted|{ENGINE_LOST})''')
 
 _Health = model.Health
 
@@ -183,7 +185,7 @@ def _health(stored: model.Member, record: Optional[Record],
             ) -> model.Health:
     if record is None or not record.works:
         if any(other.is_marked for other in records):
-            return _Health.UNHEALTHY
+            return _Health.MARKED
         if stored.health is _Health.UNBUILT:
             return _Health.UNBUILT
         if record is None or not _was_only_visited(record, definition):

@@ -93,7 +93,7 @@ def _encode_layout(layout: model.Layout) -> dict[str, Any]:
         'members': [[m.name, m.zone, m.zone_index, m.generation]
                     for m in map(model.Member.as_defined, members)],
         'whereabouts': {m.name: [m.zone, m.zone_index]
-                     for m in members if m.defined_as},
+                        for m in members if m.defined_as},
         'temporary': [m.name for m in members if m.temporary],
         **{key: [m.name for m in members if m.health is health]
            for key, health in _STORED_HEALTH.items()},

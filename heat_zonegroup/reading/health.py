@@ -4,7 +4,7 @@ import collections
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Optional
 
-from ..internals import hooks
+from ..internals import base
 from ..planning import model, plans, standing
 from ..planning.spec import request
 from . import live, nova, properties, servers
@@ -42,13 +42,13 @@ class _Seen(NamedTuple):
             self.server.record.properties)
 
 
-def matters_to_any_plan(group: hooks.GroupBase, current: live.LiveGroup,
+def matters_to_any_plan(group: base.GroupBase, current: live.LiveGroup,
                         asked: request.Request) -> bool:
     members = current.layout.members.values()
     return bool(members) and bool(
         asked.auto_repair or current.last_seen
         or properties.reads_member_details(group)
-        or any(m.health in (_Health.FAILED, _Health.UNHEALTHY)
+        or any(m.health in (_Health.FAILED, _Health.MARKED)
                for m in members)
         or has_unlocated_members(current, asked))
 
@@ -67,13 +67,13 @@ def matters_to(plan: plans.Plan, min_in_service: int) -> bool:
         min_in_service or not _CHOICES.isdisjoint(plan.causes.values()))))
 
 
-def add(group: hooks.GroupBase, current: live.LiveGroup,
+def add(group: base.GroupBase, current: live.LiveGroup,
         asked: request.Request, cloud: nova.Nova) -> live.LiveGroup:
     """Return a live group with its dead, stopped and misplaced members."""
     if current.stack_id is None or current.has_health:
         return current
     # The others have failed, and Heat knows what to do about them.
-    found = [server for server in servers.find(group.context, current.stack_id)
+    found = [server for server in servers.find(current.stack_id)
              if server.record.works or server.record.action == standing.CHECK]
     answers = cloud.servers([server.id for server in found])
     seen = [_Seen(server, answers[server.id]) for server in found]
@@ -132,12 +132,12 @@ def _whereabouts(member: model.Member, own: Sequence[_Seen],
         each.server.given_zone == wanted for each in own))
 
 
-def stand_elsewhere(group: hooks.GroupBase, members: Collection[model.Member],
+def stand_elsewhere(group: base.GroupBase, members: Collection[model.Member],
                     asked: request.Request) -> bool:
     """Return whether some members' servers were not given their zone."""
     wanted = {member.name: _real_zone(member, asked) for member in members}
     return any(server.given_zone != wanted[server.member] for server
-               in servers.find(group.context, group.resource_id, wanted))
+               in servers.find(group.resource_id, wanted))
 
 
 def _real_zone(member: model.Member, asked: request.Request) -> Optional[str]:
@@ -146,7 +146,7 @@ def _real_zone(member: model.Member, asked: request.Request) -> Optional[str]:
                         ).partition(':')[0]
 
 
-def _excused(group: hooks.GroupBase, current: live.LiveGroup,
+def _excused(group: base.GroupBase, current: live.LiveGroup,
              seen: Sequence[_Seen]) -> set[int]:
     """Return the records whose failed check is no reason to replace them.
 
@@ -160,7 +160,7 @@ def _excused(group: hooks.GroupBase, current: live.LiveGroup,
                   if member.needs_repair]:
         excused.update(
             volume.record.id for volume in servers.volumes_that_failed_a_check(
-                group.context, str(current.stack_id), failed)
+                str(current.stack_id), failed)
             if not _was_not_found(volume))
     return excused
 

@@ -23,10 +23,10 @@ def match(context: RequestContext, nested_id: str, entries: Iterable[str],
     """
     wanted = set(entries)
     found: dict[str, set[int]] = collections.defaultdict(set)
-    for claims in (_resource_ids(context, nested_id, wanted),
+    for claims in (_resource_ids(nested_id, wanted),
                    _reference_ids(context, nested_id),
-                   _server_names(context, nested_id),
-                   _former_ids(context, nested_id, wanted)):
+                   _server_names(nested_id),
+                   _former_ids(nested_id, wanted)):
         if not wanted:
             break
         for identifier, name in claims:
@@ -41,12 +41,12 @@ def _physical_id(entry: str) -> str:
     return entry.rpartition('/')[2] if entry.startswith('arn:') else entry
 
 
-def _resource_ids(context: RequestContext, nested_id: str,
+def _resource_ids(nested_id: str,
                   entries: Collection[str]) -> _Claims:
     owners = {record.physical_id: int(record.name)
-              for _, record in records.resources(context, [nested_id])}
+              for _, record in records.resources([nested_id])}
     owners.update((server.record.physical_id, server.member)
-                  for server in servers.find(context, nested_id))
+                  for server in servers.find(nested_id))
     for entry in entries:
         if _physical_id(entry) in owners:
             yield entry, owners[_physical_id(entry)]
@@ -57,25 +57,25 @@ def _reference_ids(context: RequestContext, nested_id: str) -> _Claims:
         yield str(member.FnGetRefId()), int(name)
 
 
-def _server_names(context: RequestContext, nested_id: str) -> _Claims:
-    for server in servers.find(context, nested_id):
+def _server_names(nested_id: str) -> _Claims:
+    for server in servers.find(nested_id):
         yield str(server.record.properties.get('name')), server.member
 
 
-def _former_ids(context: RequestContext, nested_id: str,
+def _former_ids(nested_id: str,
                 entries: Collection[str]) -> _Claims:
     """Search Heat's events, which outlive the records of what was replaced.
 
     They also hold the names that Heat made up for unnamed servers.
     """
-    stacks = records.inner_stacks(context, nested_id, with_deleted=True)
+    stacks = records.inner_stacks(nested_id, with_deleted=True)
     by_id = {_physical_id(entry): entry for entry in entries}
-    events = records.events_about(context, [nested_id, *stacks], by_id)
+    events = records.events_about([nested_id, *stacks], by_id)
     for event in {event[:3]: event for event in events}.values():
         name, own_id = stacks.get(
             event.stack_id, (event.resource_name, event.physical_id))[:2]
         if name.isdecimal() and own_id in _lineage(
-                records.events_of(context, nested_id, name)):
+                records.events_of(nested_id, name)):
             yield by_id[event.physical_id], int(name)
 
 

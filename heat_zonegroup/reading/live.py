@@ -7,10 +7,9 @@ import functools
 from typing import Any, NamedTuple, Optional
 
 from heat.common import exception
-from heat.common.context import RequestContext
 import tenacity
 
-from ..internals import drafts, hooks, nested_template, records, type_change
+from ..internals import base, drafts, nested_template, records, type_change
 from ..planning import model, standing, state
 from . import surroundings
 
@@ -61,26 +60,26 @@ class LiveGroup(NamedTuple):
         return self.observed.layout
 
 
-def of(group: hooks.GroupBase, zone_property: Optional[str] = None,
+def of(group: base.GroupBase, zone_property: Optional[str] = None,
        excused: Collection[int] = ()) -> LiveGroup:
     """Return a group as it stands, or stood behind a draft of it.
 
     The records in excused count as if they had passed their last check.
     """
     if group.id is not None:
-        return _read(group.context, group.resource_id, group.data(),
+        return _read(group.resource_id, group.data(),
                      group.last_properties, zone_property, excused)
     record = drafts.live_record(group.stack, group.name)
     # It may be of another type so far, which Heat will replace.
     with contextlib.suppress(nested_template.NotAGroup):
         if record is not None:
-            return _read(group.context, record.physical_resource_id,
+            return _read(record.physical_resource_id,
                          {datum.key: datum.value for datum in record.data},
                          record.properties_data, zone_property, excused)
     return LiveGroup()
 
 
-def behind_draft(group: hooks.GroupBase, zone_property: str) -> LiveGroup:
+def behind_draft(group: base.GroupBase, zone_property: str) -> LiveGroup:
     """Return what a draft would update, read once for all of a request."""
     if group.counterpart is None:
         group.counterpart = of(group, zone_property)
@@ -89,13 +88,13 @@ def behind_draft(group: hooks.GroupBase, zone_property: str) -> LiveGroup:
 
 
 @_afresh_if_outdated
-def _read(context: RequestContext, nested_id: Optional[str],
+def _read(nested_id: Optional[str],
           resource_data: Mapping[str, str],
           last_properties: Optional[Mapping[str, Any]] = None,
           zone_property: Optional[str] = None, excused: Collection[int] = (),
           ) -> LiveGroup:
     """Return the live group, which the stock group may have built."""
-    nested = records.stack(context, nested_id)
+    nested = records.stack(nested_id)
     if not nested:
         return LiveGroup()
 
@@ -103,7 +102,7 @@ def _read(context: RequestContext, nested_id: Optional[str],
 
     @functools.cache
     def version(template_id: int) -> standing.Version:
-        stored = records.template(context, template_id)
+        stored = records.template(template_id)
         around[template_id] = surroundings.Surroundings(stored.files,
                                                         stored.environment)
         return standing.Version(template_id,
@@ -112,7 +111,7 @@ def _read(context: RequestContext, nested_id: Optional[str],
 
     latest = version(nested.raw_template_id)
     by_name = collections.defaultdict(list)
-    member_records, passed_over = _records(context, nested.id, excused)
+    member_records, passed_over = _records(nested.id, excused)
     for record in member_records:
         by_name[nested_template.member_name(record.name)].append(record)
     members = {
@@ -122,7 +121,7 @@ def _read(context: RequestContext, nested_id: Optional[str],
 
     stored = latest.state or state.State(
         model.Layout(retired=type_change.read_skiplist(resource_data)))
-    in_doubt = () if hooks.is_settled(resource_data) else stored.unfinished
+    in_doubt = () if base.is_settled(resource_data) else stored.unfinished
     return LiveGroup(
         nested.id,
         model.Observed(
@@ -152,11 +151,11 @@ def _read(context: RequestContext, nested_id: Optional[str],
          for name in stored.layout.waiting.intersection(members)})
 
 
-def before_update(group: hooks.GroupBase, undo: state.Undo) -> model.Observed:
+def before_update(group: base.GroupBase, undo: state.Undo) -> model.Observed:
     """Return the revisions that the waiting members had before an update."""
     definitions, around = {}, {}
     for template_id, stored in records.templates(
-            group.context, set(undo.templates.values())).items():
+            set(undo.templates.values())).items():
         own = surroundings.Surroundings(stored.files, stored.environment)
         for name, definition in nested_template.definitions(
                 stored.body).items():
@@ -165,16 +164,16 @@ def before_update(group: hooks.GroupBase, undo: state.Undo) -> model.Observed:
     return model.Observed(undo.layout, definitions, surroundings=around)
 
 
-def _records(context: RequestContext, nested_id: str, excused: Collection[int],
+def _records(nested_id: str, excused: Collection[int],
              ) -> tuple[list[standing.Record], dict[int, str]]:
     """Return the members' records, each with a summary of what is inside.
 
     A stack fails a check only for something in it, so its own record is always
     excused. The excused are also returned by themselves, with their reasons.
     """
-    stacks = records.inner_stacks(context, nested_id)
-    own = [record for _, record in records.resources(context, [nested_id])]
-    inner = records.unfinished_resources(context, stacks)
+    stacks = records.inner_stacks(nested_id)
+    own = [record for _, record in records.resources([nested_id])]
+    inner = records.unfinished_resources(stacks)
     passed_over = {
         record.id: record.reason
         for record in (*own, *(record for _, record in inner))
@@ -200,17 +199,17 @@ def _records(context: RequestContext, nested_id: str, excused: Collection[int],
 
 
 @_afresh_if_outdated
-def describe(group: hooks.GroupBase) -> model.Layout:
+def describe(group: base.GroupBase) -> model.Layout:
     """Return the latest template's members, each in the zone where it runs."""
-    nested = records.stack(group.context, group.resource_id)
+    nested = records.stack(group.resource_id)
     if not nested:
         return model.Layout()
-    raw = records.template(group.context, nested.raw_template_id).body
+    raw = records.template(nested.raw_template_id).body
     stored = nested_template.stored_state(raw)
     if (stored is not None and nested.status == standing.COMPLETE
             and nested.action not in standing.HIDE_THE_LAST_OUTCOME):
         return stored.layout
-    layout = _read(group.context, nested.id, group.data()).layout
+    layout = _read(nested.id, group.data()).layout
     return layout._replace(members={
         name: layout.members[name]
         for name in sorted(nested_template.definitions(raw))

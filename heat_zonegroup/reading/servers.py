@@ -10,7 +10,6 @@ import json
 from typing import Any, NamedTuple, Optional
 
 from heat.common import exception
-from heat.common.context import RequestContext
 from heat.engine import environment
 from heat.engine.resources import volume_base
 from heat.engine.resources.openstack.nova import server
@@ -37,17 +36,17 @@ class Found(NamedTuple):
         return str(zone or '').partition(':')[0]
 
 
-def find(context: RequestContext, nested_id: str,
+def find(nested_id: str,
          members: Optional[Collection[int]] = None) -> list[Found]:
     """Return the servers for which Heat has an ID, in some members or all."""
     # A server cannot do without a flavor, so the rest need no template.
-    return _find(context, nested_id, members, server.Server,
+    return _find(nested_id, members, server.Server,
                  lambda record: server.Server.FLAVOR in record.properties)
 
 
-def volumes_that_failed_a_check(context: RequestContext, nested_id: str,
+def volumes_that_failed_a_check(nested_id: str,
                                 members: Collection[int]) -> list[Found]:
-    return _find(context, nested_id, members, volume_base.BaseVolume,
+    return _find(nested_id, members, volume_base.BaseVolume,
                  lambda record: record.failed_a_check)
 
 
@@ -62,21 +61,21 @@ def takes_a_volume_along(properties: Mapping[str, Any]) -> bool:
                and not mapping.get('ephemeral_size') for mapping in mappings)
 
 
-def _find(context: RequestContext, nested_id: str,
+def _find(nested_id: str,
           members: Optional[Collection[int]], kind: type,
           may_be_one: Callable[[standing.Record], bool]) -> list[Found]:
     names = None if members is None else set(map(str, members))
     owners = {stack_id: inner.member for stack_id, inner
-              in records.inner_stacks(context, nested_id).items()
+              in records.inner_stacks(nested_id).items()
               if names is None or inner.member in names}
     candidates = [
         (name, record) for stack_id, record
-        in records.resources(context, [nested_id, *owners])
+        in records.resources([nested_id, *owners])
         for name in [owners.get(stack_id, record.name)]
         if (names is None or name in names) and record.physical_id
         and may_be_one(record)]
     templates = records.templates(
-        context, {record.template_id for _, record in candidates})
+        {record.template_id for _, record in candidates})
 
     @functools.cache
     def registry(entries: str) -> environment.ResourceRegistry:

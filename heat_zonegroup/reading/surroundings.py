@@ -14,7 +14,7 @@ from heat.engine import environment, stack, template, template_files
 from heat.engine.resources import stack_resource, template_resource
 from oslo_utils import encodeutils
 
-from ..internals import drafts, hooks, nested_template
+from ..internals import base, drafts, nested_template
 from ..planning import model
 
 # These apply to the member's own record, as soon as the nested stack has them.
@@ -222,7 +222,7 @@ class Surroundings(model.Surroundings):
         return parts
 
 
-def requested(group: hooks.GroupBase) -> Surroundings:
+def requested(group: base.GroupBase) -> Surroundings:
     """Return the surroundings that a request gives a group's members."""
     child = group.child_definition(nested_template.build({}), {}).t
     return Surroundings(child.files, child.env.env_as_dict(), may_fetch=True)
@@ -234,7 +234,7 @@ def of(planned: model.Surroundings) -> Surroundings:
     return planned
 
 
-def draft(group: hooks.GroupBase, around: model.Surroundings,
+def draft(group: base.GroupBase, around: model.Surroundings,
           definitions: model.Definitions,
           others: Mapping[int, model.Surroundings] = model.EMPTY,
           ) -> stack.Stack:

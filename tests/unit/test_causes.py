@@ -33,7 +33,7 @@ def true_causes(facts, plan, name):
         truth = {
             Cause.MOVE_UNLISTED: unlisted and (
                 rebalance != 'none'
-                or member.health in (Health.UNBUILT, Health.UNHEALTHY)),
+                or member.health in (Health.UNBUILT, Health.MARKED)),
             Cause.MOVE_ZONE_COUNT: above_count or any(
                 facts.tally[z] < count for z, count in counts.items()),
             Cause.MOVE_BALANCE: rebalance == 'even'}

@@ -137,7 +137,7 @@ class TiedToZoneTest(base.PlanningTest):
         for health, zone in ((model.Health.HEALTHY, 'x'),
                              (model.Health.FAILED, 'x'),
                              (model.Health.UNBUILT, 'b'),
-                             (model.Health.UNHEALTHY, 'b')):
+                             (model.Health.MARKED, 'b')):
             group = Group.of('ax', availability_zones=['a', 'b'])
             group.set_health(health, 1)
             self.assertEqual(zone, group.update().zones[1])

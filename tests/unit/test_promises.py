@@ -56,7 +56,7 @@ class PromiseTest(testtools.TestCase):
             before, target = plan.current.members, plan.target
             freed = {n for n, m in before.items()
                      if m.zone not in plan.asked.zones.listed and m.health
-                     in (model.Health.UNBUILT, model.Health.UNHEALTHY)}
+                     in (model.Health.UNBUILT, model.Health.MARKED)}
             self.assertLessEqual(set(plan.redefined), freed)
             eligible = before.keys() - target.retired
             self.assertEqual(min(len(eligible), plan.asked.stated_size()),
@@ -177,7 +177,7 @@ class PromiseTest(testtools.TestCase):
                 'protected_members': [], 'zone_settings': {
                     zone: {'count': count} for zone, count in counts.items()},
                 'availability_zones': [*plan.asked.zones.listed, 'f']}
-            group.apply(plan).set_health(model.Health.UNHEALTHY,
+            group.apply(plan).set_health(model.Health.MARKED,
                                          *group.names[::3])
             unbuilt = group.names[1::3]
             group.set_health(model.Health.UNBUILT, *unbuilt)
@@ -218,7 +218,7 @@ class PromiseTest(testtools.TestCase):
                       st.permutations('abcd'), st.integers(1, 4),
                       st.sampled_from([model.Health.HEALTHY,
                                        model.Health.FAILED,
-                                       model.Health.UNHEALTHY]))
+                                       model.Health.MARKED]))
     def test_returning_name_goes_to_its_last_zone_among_equals(
             self, zones, laps, reordered, drop, health):
         group = Group(count=4 * laps, availability_zones=zones)

@@ -144,7 +144,7 @@ class PromiseTest(testtools.TestCase):
     def test_signal_keeps_every_survivors_revision(self, history, size):
         for group, _, _ in updates(history):
             before = group.revisions
-            group.set_health(Health.UNHEALTHY, *group.names[::2])
+            group.set_health(Health.MARKED, *group.names[::2])
             group.signal(size, max_size=9)
             kept = {name: before[name] for name in before.keys() & group.names}
             self.assertEqual(set(), changed(group, kept))

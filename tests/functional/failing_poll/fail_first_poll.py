@@ -8,9 +8,9 @@ from .heat_zonegroup.internals import records
 def resource_mapping():
     progress = records.progress
 
-    def fail_once(context, stack_id, names=None):
+    def fail_once(stack_id, names=None):
         if names is None:
-            return progress(context, stack_id)
+            return progress(stack_id)
         records.progress = progress
         raise exception.DBConnectionError('injected fault')
 
