@@ -10,6 +10,7 @@ parameters:
   protect: {type: comma_delimited_list, default: ''}
   image: {type: string, default: debian-12}
   max_updated: {type: string, default: all}
+  auto_repair: {type: boolean, default: false}
 
 resources:
   web:
@@ -25,6 +26,7 @@ resources:
       start_index: 1
       availability_zones: {get_param: zones}
       zone_failover: true
+      auto_repair: {get_param: auto_repair}
       rebalance: {get_param: rebalance}
       protected_members: {get_param: protect}
       removal_policies: [{resource_list: {get_param: remove}}]

@@ -53,6 +53,7 @@ class CommandLineTest(testtools.TestCase):
         canary, rest = re.search(r'canary\n(.*?)\n\n(.*?)\n\n', printed,
                                  re.DOTALL).groups()
         self.assertEqual((1, 3), (canary.count('~'), rest.count('~')))
+        self.assertRegex(printed, r'rebuilds it\n  az1 \| ~web1')
 
     def test_readmes_template_gives_the_names_in_its_comment(self):
         template = readme_block('yaml')

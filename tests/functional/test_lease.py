@@ -139,7 +139,7 @@ class LeaseTest(testtools.TestCase):
 
     def test_lease_is_lost_when_the_database_stays_away(self):
         with self.taken() as ours:
-            self.patch(database.api, 'sync_point_get',
+            self.patch(database, 'read',
                        mock.Mock(side_effect=db_exception.DBConnectionError))
             self.patch(lease, 'SILENCE_SECONDS', 0.2)
             stacks.wait_until(ours.is_lost, 30)

@@ -2,6 +2,8 @@
 
 import re
 
+import yaml
+
 from tests.functional import pages
 from tools import stacks
 
@@ -42,7 +44,7 @@ class RecipeTest(pages.PageTest):
             attachment.properties['instance_uuid'] for attachment
             in self.cloud.existing(self.stack.id, 'attachment')})
 
-    def test_scaling_recipe(self):
+    def test_scaling_and_healing_recipes(self):
         steps = self.steps('Scale on a webhook or an alarm', 'tier')
         next(steps)
         for policy in 'grow', 'shrink':
@@ -50,3 +52,13 @@ class RecipeTest(pages.PageTest):
             stacks.wait_until(lambda p=policy: self.stack.events(p)[2:])
         self.assertPlaced('web1:az1 web2:az2 web3:az3 web4:az1')
         self.assertEqual(['web5'], self.destroyed())
+
+        self.cloud.delete(self.ids()['web2'])
+        self.follow('Heal dead servers', 'tier')
+        stacks.wait_until(lambda: self.stack.events('repair')[2:])
+        self.assertPlaced('web1:az1 web2:az2 web3:az3 web4:az1')
+        shown = yaml.safe_load(self.follow('See what is where', 'tier'))
+        self.assertEqual(
+            {'zone': 'az2', 'id': self.ids()['web2'], 'health': 'ok',
+             'up_to_date': True, 'protected': False},
+            shown['attributes']['member_details']['2'])
