@@ -6,14 +6,10 @@ whenever they have nothing to do for a second.
 
 import collections
 from collections.abc import Callable, Collection, Iterator
-import contextlib
-import time
 from typing import NamedTuple, Optional
 
 from heat.common import exception, service_utils, timeutils
 from heat.engine import template
-from oslo_db import exception as db_exception
-from oslo_log import log as logging
 
 from ..planning import standing
 from . import (
@@ -21,13 +17,12 @@ from . import (
     lease,
     nested_template,
     policy,
+    polling,
     records,
     throttle,
     traversal,
     writes,
 )
-
-LOG = logging.getLogger(__name__)
 
 Task = Iterator[None]
 
@@ -44,32 +39,6 @@ class Work(NamedTuple):
     builds_stacks: bool = False
     may_hurry: bool = True
     timeout_mins: Optional[int] = None
-
-
-class _Poll:
-    """Pauses that lengthen, up to the second of Heat's scheduler."""
-
-    SHORTEST = 0.03
-    SHARE_OF_WAIT = 0.1
-    LONGEST = 0.5
-
-    def __init__(self) -> None:
-        self._began = time.monotonic()
-
-    def pause(self) -> Task:
-        seconds = (time.monotonic() - self._began) * self.SHARE_OF_WAIT
-        if seconds > self.LONGEST:
-            yield
-        else:
-            time.sleep(max(seconds, self.SHORTEST))
-
-
-@contextlib.contextmanager
-def _outlasting_database_errors() -> Iterator[None]:
-    try:
-        yield
-    except db_exception.DBError as error:
-        LOG.warning('Could not poll the members; trying again: %r', error)
 
 
 class NestedStack:
@@ -195,9 +164,8 @@ class NestedStack:
 
     def _start_members(self, begun: traversal.Traversal, work: Work) -> Task:
         """Start the first node of each member, as fast as is safe."""
-        _context, nested_id = self._context, self._group.resource_id
-        names = {row.id: row.name
-                 for row in records.progress(nested_id)}
+        nested_id = self._group.resource_id
+        names = {row.id: row.name for row in records.progress(nested_id)}
         nodes = collections.defaultdict(list)
         for node in begun.first_nodes():
             nodes[names.get(node.rsrc_id, '')].append(node)
@@ -209,22 +177,22 @@ class NestedStack:
         with throttle.Throttle(
                 sorted(nodes, key=lambda name: (len(name), name)),
                 work.may_hurry, are_stacks) as starts:
-            poll = _Poll()
+            poll = polling.Poll()
             while True:
-                with _outlasting_database_errors():
+                with polling.outlasting_database_errors():
                     for name in starts.admit():
                         for node in nodes[name]:
                             begun.start(node)
                 if not (starts.waiting or starts.holds_slots):
                     return
                 yield from poll.pause()
-                with _outlasting_database_errors():
+                with polling.outlasting_database_errors():
                     if not self._is_running(begun):
                         return
                     if finished := starts.in_flight - self._unfinished(
                             begun, starts.in_flight):
                         starts.finish(finished)
-                        poll = _Poll()
+                        poll = polling.Poll()
 
     def _unfinished(self, begun: traversal.Traversal, names: Collection[str],
                     ) -> set[str]:
@@ -243,9 +211,9 @@ class NestedStack:
                 and nested.status == standing.IN_PROGRESS)
 
     def _wait_for(self, action: str) -> Task:
-        poll = _Poll()
+        poll = polling.Poll()
         while True:
-            with _outlasting_database_errors():
+            with polling.outlasting_database_errors():
                 if self._has_completed(action):
                     return
                 if self._is_wanted_by_a_newer_operation():
