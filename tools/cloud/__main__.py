@@ -22,7 +22,6 @@ from tools.cloud import (
     control,
     layout,
     mariadb,
-    network,
     processes,
     rabbitmq,
     services,
@@ -75,7 +74,6 @@ def _run(directory: pathlib.Path, arguments: list[str]) -> int:
         stack.callback(supervisor.close)
         stack.callback(_ignore_signals)
         running = services.Services(cloud, supervisor)
-        _serve(stack, network.Server(cloud))
         _serve(stack, control.Server(cloud, supervisor, running))
         running.start()
         _say(f'ready after {time.monotonic() - began:.0f} s')

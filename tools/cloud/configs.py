@@ -7,7 +7,7 @@ import pathlib
 import shutil
 import sys
 
-from tools.cloud import layout
+from tools.cloud import certificates, layout
 
 _Sections = dict[str, dict[str, object]]
 
@@ -27,6 +27,9 @@ def write_all(cloud: layout.Layout) -> None:
     for name, sections in (('placement', _placement(cloud)),
                            ('glance-api', _glance(cloud)),
                            ('nova', _nova(cloud)),
+                           ('neutron', _neutron(cloud)),
+                           ('cinder', _cinder(cloud)),
+                           ('octavia', _octavia(cloud)),
                            ('heat', _heat(cloud))):
         _write(cloud, name, _common(cloud), sections)
     for zone in layout.ZONES:
@@ -151,6 +154,7 @@ def _nova(cloud: layout.Layout) -> _Sections:
         'scheduler': {'workers': 1},
         'quota': {'driver': 'nova.quota.NoopQuotaDriver'},
         'vnc': {'enabled': False},
+        'cinder': _service_login(cloud),
         'neutron': _service_login(cloud),
         'placement': _service_login(cloud),
         'service_user': _service_login(cloud) | {
@@ -168,6 +172,78 @@ def _compute(cloud: layout.Layout, zone: str) -> _Sections:
             'reserved_host_cpus':
                 _FAKE_VCPUS if zone == layout.FULL_ZONE else 0,
         },
+    }
+
+
+def _neutron(cloud: layout.Layout) -> _Sections:
+    return {
+        'DEFAULT': {
+            'core_plugin': 'ml2',
+            'api_paste_config': _SHIPPED / 'neutron' / 'api-paste.ini',
+            'state_path': _directory(cloud, 'neutron'),
+            # The fake computes plug nothing in, so they need no news.
+            'notify_nova_on_port_data_changes': False,
+            'notify_nova_on_port_status_changes': False,
+            # The agents are only records: none listens or sends a heartbeat.
+            'rpc_workers': 0,
+            'agent_down_time': 2_000_000,
+        },
+        'database': {'connection': cloud.database_url('neutron')},
+        'ml2': {
+            'type_drivers': 'local',
+            'mechanism_drivers': 'fake_agent',
+            'extension_drivers': 'port_security',
+        },
+        'quotas': {
+            'quota_driver': 'neutron.db.quota.driver_null.DbQuotaDriverNull',
+        },
+        'placement': _service_login(cloud),
+    }
+
+
+def _cinder(cloud: layout.Layout) -> _Sections:
+    backends: _Sections = {zone: {
+        'volume_driver': 'cinder.tests.fake_driver.FakeLoggingVolumeDriver',
+        'target_helper': 'fake',
+        'backend_availability_zone': zone,
+    } for zone in layout.VOLUME_ZONES}
+    return backends | {
+        'DEFAULT': {
+            'host': layout.VOLUME_HOST,
+            'my_ip': layout.HOST,
+            'api_paste_config': _SHIPPED / 'cinder' / 'api-paste.ini',
+            'resource_query_filters_file':
+                _SHIPPED / 'cinder' / 'resource_filters.json',
+            'state_path': _directory(cloud, 'cinder'),
+            'enabled_backends': ','.join(backends),
+            'default_availability_zone': layout.STORAGE_ZONE,
+            'service_down_time': 600,
+            'scheduler_driver_init_wait_time': 1,
+            'quota_volumes': -1,
+            'quota_gigabytes': -1,
+        },
+        'database': {'connection': cloud.database_url('cinder')},
+        'nova': _service_login(cloud),
+    }
+
+
+def _octavia(cloud: layout.Layout) -> _Sections:
+    authority = _directory(cloud, 'octavia') / 'authority.pem'
+    certificates.write_authority(authority)
+    drivers = {f'{kind}_driver': f'{kind}_noop_driver' for kind
+               in ('amphora', 'compute', 'image', 'network', 'volume')}
+    return {
+        'DEFAULT': {'host': 'controller'},
+        'database': {'connection': cloud.database_url('octavia')},
+        'oslo_messaging': {'topic': 'octavia'},
+        'service_auth': _service_login(cloud),
+        'certificates': {
+            'cert_manager': 'noop_cert_manager',
+            'ca_certificate': authority,
+            'ca_private_key': authority,
+        },
+        'controller_worker': {'client_ca': authority, **drivers},
+        'task_flow': {'jobboard_enabled': False},
     }
 
 

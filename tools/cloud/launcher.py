@@ -70,9 +70,10 @@ def _fork_each(name: str,
 
 
 def main(mode: str, name: str, *arguments: str) -> int:
-    # On import, and whatever its configuration says, Nova guesses its own
-    # address by connecting a socket to an outside one.
+    # On import, and whatever its configuration says, a service guesses its
+    # own address by connecting a socket to an outside one.
     netutils.get_my_ipv4 = lambda: '127.0.0.1'
+    netutils.get_my_ipv6 = lambda: '::1'
     os.environ['OS_NOVA_DISABLE_EVENTLET_PATCHING'] = 'true'
     sys.argv = [name, *arguments] if mode == 'alone' else [name]
 

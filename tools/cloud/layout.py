@@ -13,8 +13,13 @@ HEALTHY_ZONES = ('az1', 'az2', 'az3', 'az4')
 FULL_ZONE = 'full'
 DISABLED_ZONE = 'disabled'
 ZONES = (*HEALTHY_ZONES, FULL_ZONE, DISABLED_ZONE)
+# As on many clouds, Cinder lacks one of Nova's zones and has one of its own.
+STORAGE_ZONE = 'storage'
+VOLUME_ZONES = (*HEALTHY_ZONES[:3], STORAGE_ZONE)
+VOLUME_HOST = 'volumes'
 FLAVOR = 'tiny'
 IMAGE = 'fake'
+NEXT_IMAGE = 'fake-next'
 
 ENGINES = ('heat-engine-1', 'heat-engine-2')
 
@@ -31,7 +36,8 @@ DIRECTORY_VARIABLE = 'ZONEGROUP_CLOUD_DIR'
 CONTROL_SOCKET = 'control.sock'
 
 _LISTENERS = ('mariadb', 'rabbitmq', 'epmd', 'keystone', 'placement',
-              'glance', 'network', 'nova-api', 'heat-api', 'heat-api-cfn')
+              'glance', 'neutron', 'cinder-api', 'octavia-api', 'nova-api',
+              'heat-api', 'heat-api-cfn')
 
 
 class CloudError(Exception):
@@ -83,8 +89,10 @@ class Layout:
             'ZONEGROUP_ZONES': ','.join(HEALTHY_ZONES),
             'ZONEGROUP_FULL_ZONE': FULL_ZONE,
             'ZONEGROUP_DISABLED_ZONE': DISABLED_ZONE,
+            'ZONEGROUP_STORAGE_ZONE': STORAGE_ZONE,
             'ZONEGROUP_FLAVOR': FLAVOR,
             'ZONEGROUP_IMAGE': IMAGE,
+            'ZONEGROUP_NEXT_IMAGE': NEXT_IMAGE,
             DIRECTORY_VARIABLE: str(self.directory),
         }
 

@@ -12,7 +12,7 @@ from tools.cloud import layout, processes
 PACKAGE = 'mariadb-server'
 
 _DATABASES = ('keystone', 'placement', 'glance', 'nova_api', 'nova_cell0',
-              'nova', 'heat')
+              'nova', 'neutron', 'cinder', 'octavia', 'heat')
 
 
 def is_installed() -> bool:

@@ -1,11 +1,19 @@
-"""Fills the cloud with users, a catalog, zones, a flavor and an image."""
+"""Fills the cloud with users, a catalog, zones, a flavor and images."""
 
 import typing
 
 from keystoneauth1 import session
 from keystoneauth1.identity import v3
 
-from tools.cloud import layout
+from tools.cloud import layout, mariadb
+
+_ADD_AGENT = '''
+    INSERT INTO neutron.agents (
+        id, agent_type, `binary`, topic, host, configurations,
+        created_at, started_at, heartbeat_timestamp)
+    VALUES (UUID(), 'OFA driver agent', 'fake', 'N/A', %s, '{}',
+            UTC_TIMESTAMP(), UTC_TIMESTAMP(), UTC_TIMESTAMP())
+'''
 
 
 def identity(cloud: layout.Layout) -> None:
@@ -15,7 +23,8 @@ def identity(cloud: layout.Layout) -> None:
         reply = admin.post(f'{cloud.auth_url}/{kind}s', json={kind: fields})
         return str(reply.json()[kind]['id'])
 
-    create('role', name='heat_stack_user')
+    for role in 'heat_stack_user', 'load-balancer_member':
+        create('role', name=role)
     roles = {role['name']: role['id'] for role
              in admin.get(f'{cloud.auth_url}/roles').json()['roles']}
 
@@ -26,8 +35,9 @@ def identity(cloud: layout.Layout) -> None:
             admin.put(
                 f'{cloud.auth_url}/{scope}/users/{user}/roles/{roles[role]}')
 
-    for name, *granted in ((layout.SERVICE_USER, 'admin', 'service'),
-                           (layout.DEMO_USER, 'member')):
+    for name, *granted in (
+            (layout.SERVICE_USER, 'admin', 'service'),
+            (layout.DEMO_USER, 'member', 'load-balancer_member')):
         project = create('project', name=name, domain_id='default')
         add_user(name, 'default', f'projects/{project}', *granted)
     domain = create('domain', name=layout.STACK_DOMAIN)
@@ -37,9 +47,11 @@ def identity(cloud: layout.Layout) -> None:
         'cloudformation': cloud.url('heat-api-cfn', '/v1'),
         'compute': cloud.url('nova-api', '/v2.1'),
         'image': cloud.url('glance'),
-        'network': cloud.url('network'),
+        'load-balancer': cloud.url('octavia-api'),
+        'network': cloud.url('neutron'),
         'orchestration': cloud.url('heat-api', '/v1/$(project_id)s'),
         'placement': cloud.url('placement'),
+        'volumev3': cloud.url('cinder-api', '/v3/$(project_id)s'),
     }.items():
         service = create('service', name=kind, type=kind)
         for interface in ('public', 'internal'):
@@ -47,17 +59,25 @@ def identity(cloud: layout.Layout) -> None:
                    region_id=layout.REGION, url=url)
 
 
-def image(cloud: layout.Layout) -> None:
+def image(cloud: layout.Layout, name: str) -> None:
     admin = _admin(cloud)
     images = cloud.url('glance', '/v2/images')
     created = admin.post(images, json={
-        'name': layout.IMAGE,
+        'name': name,
         'visibility': 'public',
         'container_format': 'bare',
         'disk_format': 'raw',
     }).json()
     admin.put(f'{images}/{created["id"]}/file', data=bytes(1024),
               headers={'Content-Type': 'application/octet-stream'})
+
+
+def network_agents(cloud: layout.Layout) -> None:
+    """Record an agent on each compute, so that Neutron binds ports there."""
+    with mariadb.connect(cloud) as connection, connection.cursor() as cursor:
+        for zone in layout.ZONES:
+            cursor.execute(_ADD_AGENT, [layout.compute_host(zone)])
+        connection.commit()
 
 
 def compute(cloud: layout.Layout) -> None:
@@ -80,12 +100,29 @@ def disabled_zone(cloud: layout.Layout) -> None:
         'host': layout.compute_host(layout.DISABLED_ZONE)})
 
 
+def policies(cloud: layout.Layout) -> None:
+    """Have each API load its policy, which it does on its first request.
+
+    A second request that arrives meanwhile finds no rules, and is refused.
+    """
+    user = _login(cloud, layout.DEMO_USER)
+    user.get('/volumes', endpoint_filter={'service_type': 'volumev3'})
+    user.get(cloud.url('octavia-api', '/v2/lbaas/loadbalancers'))
+    # Neutron consults no policy for an empty list.
+    networks = cloud.url('neutron', '/v2.0/networks')
+    network = user.post(networks, json={'network': {}}).json()['network']
+    user.delete(f'{networks}/{network["id"]}')
+
+
 def _admin(cloud: layout.Layout) -> typing.Any:
-    admin = session.Session(timeout=120, auth=v3.Password(
+    return _login(cloud, layout.ADMIN_USER)
+
+
+def _login(cloud: layout.Layout, name: str) -> typing.Any:
+    user = session.Session(timeout=120, auth=v3.Password(
         auth_url=cloud.auth_url,
-        username=layout.ADMIN_USER, password=cloud.password,
-        project_name=layout.ADMIN_USER,
+        username=name, password=cloud.password, project_name=name,
         user_domain_id='default', project_domain_id='default'))
     # Ignore any proxy.
-    admin.session.trust_env = False
-    return admin
+    user.session.trust_env = False
+    return user

@@ -54,7 +54,14 @@ class Services:
         keystone = step(self._keystone, database)
         placement = step(self._placement, database)
         glance = step(self._glance, database)
-        step(lambda: seed.image(cloud), glance, keystone)
+        step(self._images, glance, keystone)
+
+        neutron, cinder, octavia = (
+            step(service, step(schema, database), broker)
+            for service, schema in ((self._neutron, self._neutron_schema),
+                                    (self._cinder, self._cinder_schema),
+                                    (self._octavia, self._octavia_schema)))
+        step(lambda: seed.policies(cloud), keystone, neutron, cinder, octavia)
 
         nova_schema = step(self._nova_schema, database)
         nova_api = step(self._nova_api, nova_schema, broker)
@@ -113,6 +120,42 @@ class Services:
         self._manage('glance', 'glance-api', ['db_sync'])
         self._api('glance', 'glance.wsgi.api')
 
+    def _images(self) -> None:
+        for name in layout.IMAGE, layout.NEXT_IMAGE:
+            seed.image(self._cloud, name)
+
+    def _neutron_schema(self) -> None:
+        self._migrate('neutron', 'heads')
+        seed.network_agents(self._cloud)
+
+    def _neutron(self) -> None:
+        self._api('neutron', 'neutron.wsgi.api', *self._config('neutron'))
+
+    def _cinder_schema(self) -> None:
+        self._manage('cinder', 'cinder', ['db', 'sync'])
+
+    def _cinder(self) -> None:
+        config = self._config('cinder')
+        for name in 'scheduler', 'volume':
+            self._supervisor.start(f'cinder-{name}', _launch(
+                'alone', f'cinder.cmd.{name}', config))
+        self._api('cinder-api', 'cinder.wsgi.api', *config)
+        for queue in ('cinder-scheduler',
+                      *(f'cinder-volume.{layout.VOLUME_HOST}@{zone}'
+                        for zone in layout.VOLUME_ZONES)):
+            rabbitmq.wait_for_consumer(self._cloud, self._supervisor, queue)
+
+    def _octavia_schema(self) -> None:
+        self._migrate('octavia', 'head')
+
+    def _octavia(self) -> None:
+        config = self._config('octavia')
+        self._supervisor.start('octavia-worker', _launch(
+            'alone', 'octavia.cmd.octavia_worker', config))
+        self._api('octavia-api', 'octavia.wsgi.api', *config)
+        rabbitmq.wait_for_consumer(
+            self._cloud, self._supervisor, 'octavia_provisioning_v2')
+
     def _nova_schema(self) -> None:
         self._manage(
             'nova', 'nova',
@@ -165,6 +208,11 @@ class Services:
         self._supervisor.run(f'{project}-manage', _launch(
             'in-turn', f'{project}.cmd.manage',
             *(self._config(config) + call for call in calls)))
+
+    def _migrate(self, project: str, revision: str) -> None:
+        self._supervisor.run(f'{project}-db-manage', _launch(
+            'alone', f'{project}.db.migration.cli',
+            [*self._config(project), 'upgrade', revision]))
 
     def _api(self, name: str, module: str, *arguments: str) -> None:
         port = self._cloud.ports[name]
