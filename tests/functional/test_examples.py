@@ -13,6 +13,7 @@ EXPECTED = {
                        'proxy1:az1 proxy2:az2 proxy3:az3',
     'drain_first': 'worker1:az1 worker2:az2 worker3:az3',
     'list_of_names': 'alder:az1 birch:az2 cedar:az1 elm:az2 fir:az1',
+    'load_balanced_tier': 'web1:az1 web2:az2 web3:az3',
     'names_from_one': 'db01: db02: db03:',
     'pools_and_sites': ('worker0:az1 worker1:az3 worker2:az2 worker3:az3 '
                         'worker4:az1 worker5:az3'),
@@ -24,6 +25,9 @@ EXPECTED = {
     'wait_until_healthy': 'app1:az1 app2:az2 app3:az3',
     'zone_map': 'node1:az1 node2:az2 node5:az2',
 }
+WITHOUT_OCTAVIA = {'resource_registry': {
+    f'OS::Octavia::{kind}': 'OS::Heat::None' for kind in
+    ('LoadBalancer', 'Listener', 'Pool', 'PoolMember', 'HealthMonitor')}}
 
 
 class ExampleTest(base.SandboxTest):
@@ -35,7 +39,7 @@ class ExampleTest(base.SandboxTest):
 
     def test_every_example_builds_what_it_says(self):
         for path in EXAMPLES.glob('*.yaml'):
-            self.create(**self.load(path.stem))
+            self.create(**self.load(path.stem), environment=WITHOUT_OCTAVIA)
             self.assertPlaced(EXPECTED[path.stem])
             self.assertNotIn(None, self.stack.outputs().values())
 
