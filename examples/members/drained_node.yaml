@@ -8,16 +8,23 @@ parameters:
   image: {type: string}
 
 resources:
+  # Heat takes the ports from a server before it builds its replacement, so it
+  # could not answer the drain. A group of one is replaced without that,
+  # whenever its index_var changes.
   server:
-    type: OS::Nova::Server
+    type: OS::Heat::ResourceGroup
     properties:
-      name: {get_param: name}
-      availability_zone: {get_param: availability_zone}
-      flavor: m1.small
-      image: {get_param: image}
-      image_update_policy: REPLACE
-      networks: [{network: private}]
-      user_data_format: SOFTWARE_CONFIG
+      index_var:
+        list_join: [/, [{get_param: availability_zone}, {get_param: image}]]
+      resource_def:
+        type: OS::Nova::Server
+        properties:
+          name: {get_param: name}
+          availability_zone: {get_param: availability_zone}
+          flavor: m1.small
+          image: {get_param: image}
+          networks: [{network: private}]
+          user_data_format: SOFTWARE_CONFIG
 
   script:
     type: OS::Heat::SoftwareConfig
@@ -36,5 +43,5 @@ resources:
       config: {get_resource: script}
       servers:
         map_replace:
-          - id: {get_resource: server}
-          - keys: {id: {get_resource: server}}
+          - id: {get_attr: [server, refs, 0]}
+          - keys: {id: {get_attr: [server, refs, 0]}}
