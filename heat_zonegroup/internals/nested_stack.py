@@ -5,7 +5,7 @@ whenever they have nothing to do for a second.
 """
 
 import collections
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import NamedTuple, Optional
 
 from heat.common import exception, service_utils, timeutils
@@ -183,23 +183,17 @@ class NestedStack:
                     for name in starts.admit():
                         for node in nodes[name]:
                             begun.start(node)
-                if not (starts.waiting or starts.holds_slots):
+                if not starts.needs_news:
                     return
                 yield from poll.pause()
                 with polling.outlasting_database_errors():
                     if not self._is_running(begun):
                         return
-                    if finished := starts.in_flight - self._unfinished(
-                            begun, starts.in_flight):
+                    rows = records.progress(nested_id, starts.in_flight)
+                    starts.see_locked([r.name for r in rows if r.is_locked])
+                    if finished := starts.in_flight - _unfinished(begun, rows):
                         starts.finish(finished)
                         poll = polling.Poll()
-
-    def _unfinished(self, begun: traversal.Traversal, names: Collection[str],
-                    ) -> set[str]:
-        return {row.name for row in records.progress(
-            self._group.resource_id, names)
-            if row.is_locked or row.action == standing.INIT
-            or row.template_id != begun.template_id}
 
     def _is_running(self, begun: traversal.Traversal) -> bool:
         if self._is_wanted_by_a_newer_operation():
@@ -266,3 +260,10 @@ class NestedStack:
 
     def _record(self) -> Optional[records.Stack]:
         return records.stack(self._group.resource_id)
+
+
+def _unfinished(begun: traversal.Traversal, rows: Iterable[records.Progress],
+                ) -> set[str]:
+    return {row.name for row in rows
+            if row.is_locked or row.action == standing.INIT
+            or row.template_id != begun.template_id}

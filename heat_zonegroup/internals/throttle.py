@@ -29,6 +29,8 @@ _EARLY_SHARE = 1 / 4
 _roots: list[str] = []
 # The steps whose members it is still starting.
 _steps: list['Throttle'] = []
+# Or two steps would both count on the same spare threads.
+_admitting = threading.Lock()
 
 
 @functools.cache
@@ -57,6 +59,8 @@ class Throttle:
         self._holding_slots: set[str] = set()
         self.waiting = collections.deque(names)
         self.in_flight: set[str] = set()
+        # The template members in flight whose thread shows as no lock yet.
+        self._unseen: set[str] = set()
 
     def __enter__(self) -> 'Throttle':
         _steps.append(self)
@@ -67,20 +71,32 @@ class Throttle:
         self.finish(set(self.in_flight))
 
     @property
-    def holds_slots(self) -> bool:
-        return bool(self._holding_slots)
+    def needs_news(self) -> bool:
+        """Whether any start, of this step or another, depends on progress."""
+        return bool(self.waiting or self._holding_slots or self._unseen)
+
+    def see_locked(self, names: Collection[str]) -> None:
+        self._unseen.difference_update(names)
 
     def finish(self, names: Collection[str]) -> None:
         for name in self._holding_slots.intersection(names):
             self._holding_slots.remove(name)
             _slots().release()
         self.in_flight.difference_update(names)
+        self._unseen.difference_update(names)
 
     def admit(self) -> list[str]:
         """Return the members that start now."""
+        if not (self._are_stacks and self.waiting):
+            return self._admit(len(self.waiting))
+        with _admitting:
+            admitted = self._admit(self._room())
+            self._unseen.update(admitted)
+        return admitted
+
+    def _admit(self, room: int) -> list[str]:
         admitted: list[str] = []
         now = time.monotonic()
-        room = self._room() if self.waiting else 0
         while self.waiting and len(admitted) < room:
             if now >= self._next_due:
                 # Making up for a late poll, but not for a long wait.
@@ -97,17 +113,17 @@ class Throttle:
     def _may_start_early(self) -> bool:
         if not (self._may_hurry and self._are_stacks):
             return self._may_hurry
-        # A member's threads show as locks only some time after its start, so
-        # _room() cannot stop a burst, however many slots an operator allows.
+        # However many slots an operator allows: _room() sees neither other
+        # processes' bursts nor the threads that a member will need inside.
         early = sum(len(step._holding_slots) for step in tuple(_steps)
                     if step._are_stacks)
         return bool(early < cfg.CONF.executor_thread_pool_size * _EARLY_SHARE)
 
     def _room(self) -> int:
-        """Return how many members the engines have threads for."""
-        if not self._are_stacks:
-            return len(self.waiting)
-        busy = records.most_locks_of_one_engine(set(_roots))
+        """Return how many template members the engines have threads for."""
+        # In this order, a member that takes its lock meanwhile is not missed.
+        busy = sum(len(step._unseen) for step in tuple(_steps))
+        busy += records.most_locks_of_one_engine(set(_roots))
         spare = int(cfg.CONF.executor_thread_pool_size * _BUSY_SHARE) - busy
         # Each needs one for itself and one inside. A lone one always starts.
         return max((spare + 1) // 2, 0 if self.in_flight else 1)

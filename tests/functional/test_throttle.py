@@ -3,6 +3,10 @@
 import json
 import time
 
+import fixtures
+import testtools
+
+from heat_zonegroup.internals import throttle
 from tests.functional import base, shared
 from tests.functional.base import group, server
 from tools import stacks
@@ -107,3 +111,20 @@ class SmallEngineTest(base.SandboxTest):
         self.stack = self.begin(3, seconds=5)
         self.wait_for_servers(3)
         self.assertComplete(3, self.begin(3, seconds=0), self.stack)
+
+
+class OverloadedEngineTest(testtools.TestCase):
+    """The members that have started are slow to take their locks."""
+
+    def test_they_count_against_the_threads_all_the_same(self):
+        self.useFixture(fixtures.MockPatchObject(
+            throttle.records, 'most_locks_of_one_engine', return_value=0))
+        self.useFixture(fixtures.MockPatchObject(
+            throttle, 'HEAT_PACE_SECONDS', 0))
+        config = self.useFixture(fixtures.MockPatchObject(throttle, 'cfg'))
+        config.mock.CONF.executor_thread_pool_size = 24
+        steps = [self.enterContext(throttle.Throttle(
+            'abcdefghij', may_hurry=False, are_stacks=True)) for _ in range(3)]
+        for step in steps * 10:
+            step.admit()
+        self.assertEqual(21, sum(len(step.in_flight) for step in steps))
