@@ -165,6 +165,9 @@ class Executor:
         group, definitions = self._group, stage.definitions
         around = surroundings.of(stage.surroundings)
         type_change.write_skiplist(group, stage.layout)
+        if self.undo and self.undo.templates:
+            self.undo = self.undo._replace(templates=writes.lasting_templates(
+                group.context, group.resource_id, self.undo.templates))
         members = around.around(
             group.with_outputs(nested_template.build(definitions, state.State(
                 stage.layout, stage.origins, self.undo, stage.unfinished))),

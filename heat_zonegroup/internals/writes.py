@@ -76,6 +76,23 @@ def carry_over(template_id: int, rows: Sequence[records.Progress]) -> None:
         _drop_cached_attributes(rows)
 
 
+def lasting_templates(context: RequestContext, nested_id: str,
+                      template_ids: Mapping[int, int]) -> dict[int, int]:
+    """Replace the ID of each template that a stack uses by that of a copy.
+
+    Heat deletes a template along with the last record that was built from it.
+    """
+    used = records.templates_in_use(nested_id) & set(template_ids.values())
+    copies = {
+        template_id: raw_template.RawTemplate.create(context, {
+            'template': stored.body, 'environment': stored.environment,
+            'files_id' if isinstance(stored.files, int) else 'files':
+            stored.files}).id
+        for template_id, stored in records.templates(used).items()}
+    return {name: copies.get(template_id, template_id)
+            for name, template_id in template_ids.items()}
+
+
 def delete_unused_templates(context: RequestContext, nested_id: str,
                             template_ids: Set[Optional[int]]) -> None:
     """Delete those of a stack's old templates that nothing uses any more."""

@@ -23,7 +23,7 @@ class Undo(NamedTuple):
 
     update: str
     layout: model.Layout
-    # The ID of the template that each waiting member was built from.
+    # For each waiting member, the ID of a copy of the template that built it.
     templates: Mapping[int, int] = model.EMPTY
 
 

@@ -65,6 +65,18 @@ class CanaryTest(ReleaseTest):
                         expect='ROLLBACK_COMPLETE')
             self.assertRuns('0:old 1:old 2:new')
 
+    def test_rollback_returns_a_member_whose_template_heat_has_purged(self):
+        def plain(version, count, **settings):
+            return nodes(version, '1', count=count, **settings,
+                         member=base.server(user_data=version))
+
+        self.create(**plain('old', 3))
+        self.update(**plain('new', 3))
+        # The canary leaves, so another member takes its turn.
+        self.update(**plain('new', 2, beside=base.failing_after('group')),
+                    disable_rollback=False, expect='ROLLBACK_COMPLETE')
+        self.assertRuns('0:old 1:old 2:new')
+
     def test_held_members_stay_for_as_long_as_they_are_listed(self):
         self.create(**nodes('old'))
         self.update(**nodes('new', '-1', '0, 2,'))

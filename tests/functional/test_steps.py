@@ -182,14 +182,15 @@ class RecordTest(StepTest):
                 'raw_template_files WHERE NOT EXISTS (SELECT 1 FROM '
                 'raw_template WHERE files_id = raw_template_files.id)')]
 
-        def rolled(count, **properties):
-            return group(count, member=server(**properties),
-                         policy=base.rolling(max_batch_size=1))
+        def rolled(count, limit='all', **properties):
+            return group(count, member=server(**properties), policy=(
+                base.rolling(max_batch_size=1, max_updated=limit)))
 
         self.create(rolled(2))
         self.update(rolled(2))
         before = rows()
-        self.update(rolled(3, user_data='new'))
+        for limit in 1, 2, 3:
+            self.update(rolled(3, limit, user_data='new'))
         self.update(rolled(3, image='broken'), expect='UPDATE_FAILED')
         # Heat drops an update that races its clean-up after a failure.
         stacks.wait_until(lambda: self.query(
