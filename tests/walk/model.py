@@ -63,7 +63,7 @@ def first_request(random):
                    rolling=_some_policy(random))
 
 
-def edited(request, random, servers, may_remove):
+def edited(request, random, servers, is_settled):
     """Return a valid request that differs in up to three ways."""
     names = sorted(servers.keys() - request.named)
     name = random.choice(names or sorted(servers))
@@ -83,11 +83,14 @@ def edited(request, random, servers, may_remove):
         {'rolling': _some_policy(random)},
         {'edition': request.edition + 1},
         {'edition': request.edition + 1, 'max_updated': random.randint(0, 2)},
-        {'edition': request.edition + 1, 'held': (name,)},
+        # A member that is held in mid-replacement keeps both its servers.
+        {'edition': request.edition + 1,
+         'held': (name,) if is_settled else request.held},
         {'edition': max(request.edition - 1, 0)},
         {'max_updated': random.choice([None, 3]), 'held': ()},
     ]
-    if may_remove:
+    # Only in a settled state is an entry sure to match a member.
+    if is_settled:
         edits += [removal,
                   {**removal, 'count': max(request.count - 1, MIN_SIZE)}]
     for edit in random.sample(edits, random.randint(1, 3)):

@@ -43,9 +43,8 @@ class Walker:
         self.judge.check_nothing_is_left()
 
     def edited(self):
-        # Only in a settled state is an entry sure to match a member.
         return model.edited(self.request, self.random, self.judge.servers,
-                            may_remove=self.is_settled)
+                            self.is_settled)
 
     def send(self, request, rollback=False):
         """Begin an update, of which the judge does not hear."""
