@@ -27,6 +27,7 @@ NEEDED: dict[str, Optional[str]] = {
     f'{_GROUP}._store_with_lock': 'self rs lock',
     f'{_GROUP}._try_rollback': 'self',
     f'{_GROUP}._update_timeout': 'self batch_cnt pause_sec',
+    f'{_GROUP}.update_convergence': 'self template_id new_requires engine_id',
     'heat.common.context:RequestContext': None,
     'heat.common.crypt:decrypted_dict': 'data',
     'heat.common.service_utils:engine_alive': 'context engine_id',
@@ -45,7 +46,10 @@ NEEDED: dict[str, Optional[str]] = {
     'heat.engine.hot.functions:Yaql._parse': 'self expression',
     'heat.engine.parent_rsrc:ParentResourceProxy._stack': 'self',
     'heat.engine.resources.openstack.heat.none_resource:NoneResource': None,
-    'heat.engine.resources.openstack.nova.server:Server': None,
+    'heat.engine.resources.openstack.neutron.port:Port.restore_prev_rsrc':
+        'self convergence',
+    'heat.engine.resources.openstack.nova.server:Server.calculate_networks':
+        'self old_nets new_nets ifaces security_groups',
     'heat.engine.resources.volume_base:BaseVolume': None,
     'heat.engine.stack:ConvergenceNode.rsrc_id': None,
     'heat.engine.stack:Stack._explicit_dependencies': 'self',

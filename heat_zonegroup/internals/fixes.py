@@ -19,6 +19,8 @@ from heat.engine.resources import stack_resource
 from heat.objects import resource as db
 from oslo_log import log as logging
 
+from . import reconnection
+
 LOG = logging.getLogger(__name__)
 
 _Function = Callable[..., Any]
@@ -45,6 +47,9 @@ def apply() -> None:
          'a resource could be updated again after its stack had completed')
     wrap(stack_resource.StackResource, 'handle_preempt', _only_if_older,
          'an overtaking update could cancel itself')
+    wrap(resource.Resource, 'update_convergence',
+         reconnection.reconnecting_what_is_kept,
+         'a server whose replacement was given up would stay without ports')
 
     # The class came with native threads, in Heat 25.
     thread_group = getattr(service, 'ThreadGroup', None)

@@ -154,7 +154,8 @@ class StartTest(testtools.TestCase):
     def test_two_copies_apply_and_log_each_needed_fix_once(self):
         expected = ['Resource._store_with_lock',
                     'CheckResource._stale_resource_needs_retry',
-                    'StackResource.handle_preempt']
+                    'StackResource.handle_preempt',
+                    'Resource.update_convergence']
         if THREADED:
             expected += ['ThreadGroup.add_thread', 'Yaql._parse']
         if THREADED and FAULTY_PYTHON:

@@ -2,6 +2,7 @@
 
 from heatclient import exc
 
+from tests.functional.base import group
 from tests.scenarios import base, nodes
 from tools import stacks
 
@@ -82,6 +83,36 @@ class NineNodeTest(nodes.NodeScenario):
         self.assertIn(LOSES_VOLUME, str(
             self.assertRaises(exc.HTTPBadRequest, self.update)))
         self.assertEqual(before, self.nodes())
+
+
+class FailedReplacementTest(nodes.NodeScenario):
+    """The successor finds no host, after Heat has taken the server's ports."""
+
+    def test_node_gets_its_port_back_with_the_old_template(self):
+        full = self.needs('ZONEGROUP_FULL_ZONE')
+        self.load_nodes(1)
+        self.start()
+        before, files = self.nodes(), dict(self.example['files'])
+        nodes.edit_member(self.example, lambda resources: resources[
+            'server']['properties'].update(availability_zone=full))
+        self.assertIn('No valid host', self.update(expect='UPDATE_FAILED'))
+        self.example['files'] = files
+        self.update()
+        self.assertEqual(before, self.nodes())
+
+    def test_server_is_on_its_network_after_a_rollback(self):
+        def placed(zone):
+            return group(1, [zone], self.server(
+                networks=[{'network': self.network.id}]), rebalance='evacuate')
+
+        self.create(placed(self.zones[0]))
+        before = self.ids()
+        self.stack.update(placed(self.needs('ZONEGROUP_FULL_ZONE')),
+                          disable_rollback=False, expect='ROLLBACK_COMPLETE')
+        [server] = self.servers()
+        self.assertEqual(before, {server.id})
+        self.assertEqual([self.network.id], [
+            interface.net_id for interface in server.interface_list()])
 
 
 class MoveTest(nodes.NodeScenario):
