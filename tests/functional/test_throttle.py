@@ -1,5 +1,6 @@
 """How many members start at once. Only lower bounds on time are asserted."""
 
+import contextlib
 import json
 import time
 
@@ -123,7 +124,9 @@ class OverloadedEngineTest(testtools.TestCase):
             throttle, 'HEAT_PACE_SECONDS', 0))
         config = self.useFixture(fixtures.MockPatchObject(throttle, 'cfg'))
         config.mock.CONF.executor_thread_pool_size = 24
-        steps = [self.enterContext(throttle.Throttle(
+        running = contextlib.ExitStack()
+        self.addCleanup(running.close)
+        steps = [running.enter_context(throttle.Throttle(
             'abcdefghij', may_hurry=False, are_stacks=True)) for _ in range(3)]
         for step in steps * 10:
             step.admit()
