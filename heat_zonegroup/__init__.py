@@ -26,9 +26,10 @@ def resource_mapping() -> dict[str, type]:
         return {TYPE_NAME: unsupported.resource_class(missing)}
 
     from . import resource
-    from .internals import fixes, policy, signals, type_change
+    from .internals import dry_run, fixes, policy, signals, type_change
     fixes.apply()
     signals.reach_failed_groups()
+    dry_run.mend()
     policy.register(TYPE_NAME)
     # Done here, so that with two installed copies the one that Heat
     # registers last, and therefore uses, is also the substitute.

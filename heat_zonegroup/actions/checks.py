@@ -159,7 +159,7 @@ class Checks:
     def _settings(self, key: str) -> Any:
         """Return one update policy, unless it is absent or not yet known."""
         update_policy = self._group.update_policy
-        if self._depth is not Depth.OPERATION and any(
+        if self._depth not in _ASK_NOVA and any(
                 function.dependencies(update_policy.data)):
             return None
         return update_policy[key] or None

@@ -1,32 +1,31 @@
 """Show in a dry run what an update would do to the members."""
 
-from collections.abc import Mapping
 from typing import Any, Optional
 
-from heat.engine import node_data, stack, stk_defn, update
+from heat.engine import stack
 from heat.engine.resources import stack_resource
 
 from ..internals import base, drafts, dry_run
 from ..planning import model, plans, report
-from ..reading import live, properties, surroundings
+from ..reading import live, properties, references, surroundings
 from . import checks
 
+_Verdicts = dict[int, dry_run.Verdict]
 
-def members(group: base.GroupBase) -> list[Any]:
+
+def members(shown: base.GroupBase) -> list[Any]:
     """Attach the planned nested stack to a group, and preview it."""
-    _use_live_ids(group)
-    given = properties.at_validation(group, strict=True)
+    known = references.informed(shown)
+    group: base.GroupBase = known.part
+    given = properties.in_dry_run(group, known.doubts)
     current = live.behind_draft(group, given.zone_property)
     checked = _checked(group, given, current)
     observed = current.observed
     if checked is None:
-        # The plan is not known, so the members show as they are.
-        reasons = {}
         draft = surroundings.draft(group, surroundings.requested(group),
                                    observed.definitions, observed.surroundings)
     else:
         plan = checked.plan
-        reasons = report.reasons(plan, checked.steps)
         draft = surroundings.draft(
             group, plan.asked.surroundings, _definitions(plan, given),
             {name: observed.surroundings[name] for name in plan.waiting})
@@ -36,61 +35,86 @@ def members(group: base.GroupBase) -> list[Any]:
     # live one.
     if (not is_update or current.stack_id is not None
             or group.stack.parent_resource is None):
-        group.show_in_preview(draft)
+        shown.show_in_preview(draft)
     if not is_update:
         previews: list[Any] = draft.preview_resources()
         return previews
-    rebuilt = set()
-    if checked is not None:
-        _explain(draft, checked.plan, reasons)
-        rebuilt = {name for name in checked.plan.rebuilds()
-                   if name in checked.current.dead_servers
-                   and not isinstance(draft[str(name)],
-                                      stack_resource.StackResource)}
-    if current.stack_id is not None:
-        dry_run.note(group.context, current.stack_id, {
-            str(name): dry_run.Verdict(reason, name in rebuilt)
-            for name, reason in reasons.items()})
+
+    if checked is None:
+        verdicts = dict.fromkeys(observed.definitions, dry_run.Verdict(
+            report.unknown(given.unknown or given.unknown_in_members),
+            dry_run.UPDATED))
+    else:
+        verdicts = _verdicts(checked, draft, given)
+    dry_run.note(draft, {str(name): verdicts[name] for name in verdicts})
     return list(draft.values())
-
-
-def _explain(draft: stack.Stack, plan: plans.Plan, reasons: Mapping[int, str],
-             ) -> None:
-    """Give each member its reason, and look inside those updated in place."""
-    for name in plan.target.members:
-        member: Any = draft[str(name)]
-        before = plan.current.members.get(name)
-        if name in plan.waiting and name not in reasons:
-            member.status_reason = 'keep its older revision'
-        elif name in reasons:
-            member.status_reason = reasons[name]
-            if (before is not None and name not in plan.waiting
-                    and before.health is not model.Health.MARKED
-                    and type(member) is surroundings.of(
-                        plan.observed.surroundings[name]).class_of(
-                            plan.observed.definitions[name]['type'])):
-                member.preview()
 
 
 def _checked(group: base.GroupBase, given: properties.Given,
              current: live.LiveGroup) -> Optional[checks.Checked]:
     """Return the plan, unless it depends on what a dry run cannot know."""
-    if not given.member_type:
+    # Only for a group that has nothing to lose may defaults stand in.
+    if not given.member_type or (given.unknown and current.stack_id):
         return None
+    in_doubt = given.unknown or given.unknown_in_members
     try:
-        # Attributes are null in a dry run. Only for a group that has nothing
-        # to lose may defaults stand in for them.
-        values = (given if current.stack_id is None
-                  else properties.at_run_time(group)).values
+        values = (given if in_doubt else properties.at_run_time(group)).values
         return checks.Checks(group, properties.Given(values), current,
                              checks.Depth.DRY_RUN).run(current)
     except model.PlanError:
-        # A parent passes the values that it does not know yet as blanks.
-        doubt = properties.at_validation(
-            group, strict=group.stack.parent_resource is None)
-        if doubt.unknown or doubt.unknown_in_members:
+        if in_doubt:
             return None
         raise
+
+
+def _verdicts(checked: checks.Checked, draft: stack.Stack,
+              given: properties.Given) -> _Verdicts:
+    plan = checked.plan
+    verdicts = {name: dry_run.Verdict(reason) for name, reason
+                in report.reasons(plan, checked.steps).items()}
+    rebuilt = plan.rebuilds().intersection(checked.current.dead_servers)
+    for name in plan.current.members.keys() & plan.target.members.keys():
+        member, awaited = draft[str(name)], _awaited(plan, name, given)
+        if name not in verdicts:
+            if awaited:
+                verdicts[name] = dry_run.Verdict(report.unknown(awaited),
+                                                 dry_run.UPDATED)
+            elif name in plan.waiting:
+                verdicts[name] = dry_run.Verdict(report.WAITING,
+                                                 dry_run.UNCHANGED)
+            continue
+        if awaited:
+            verdicts[name] = dry_run.Verdict(
+                report.in_doubt(verdicts[name].reason, awaited))
+        if isinstance(member, stack_resource.StackResource):
+            _look_inside(member, plan, name)
+        elif name in rebuilt:
+            verdicts[name] = verdicts[name]._replace(outcome=dry_run.REPLACED)
+    return verdicts
+
+
+def _look_inside(member: stack_resource.StackResource, plan: plans.Plan,
+                 name: int) -> None:
+    """Preview the resources in a member, if it is updated in place."""
+    observed = plan.observed
+    if (name not in plan.waiting
+            and plan.current.members[name].health is not model.Health.MARKED
+            and type(member) is surroundings.of(
+                observed.surroundings[name]).class_of(
+                    observed.definitions[name]['type'])):
+        member.preview()
+        inside = member.nested()
+        if inside is not None and not isinstance(member, base.GroupBase):
+            references.fill_in(inside, inside.values())
+
+
+def _awaited(plan: plans.Plan, name: int, given: properties.Given,
+             ) -> frozenset[str]:
+    """Return the properties of a member whose values are not known yet."""
+    if name in plan.waiting:
+        return frozenset()
+    return given.unknown_in_members.intersection(
+        plan.asked.spec.values_in(plan.target.members[name].zone))
 
 
 def _definitions(plan: plans.Plan, given: properties.Given,
@@ -99,27 +123,7 @@ def _definitions(plan: plans.Plan, given: properties.Given,
     for name, member in plan.target.members.items():
         result[name] = definition = plan.definition(member)
         # A null from get_attr must reach a required property as a stand-in.
-        if name not in plan.waiting and (
-                awaited := given.unknown_in_members.intersection(
-                    plan.asked.spec.values_in(member.zone))):
+        if awaited := _awaited(plan, name, given):
             result[name] = {**definition, 'properties': {
                 **dict.fromkeys(awaited), **definition.get('properties', {})}}
     return result
-
-
-def _use_live_ids(group: base.GroupBase) -> None:
-    """Make get_resource give the IDs of the resources that will stay.
-
-    It gives names in a dry run, so every member would seem to change.
-    """
-    used = group.t.required_resource_names()
-    stack_id = used and drafts.live_stack_id(group.stack)
-    if not stack_id:
-        return
-    live_stack = stack.Stack.load(group.context, stack_id)
-    verdicts = update.StackUpdate(live_stack, group.stack, None).preview()
-    for name in used.intersection(verdicts['unchanged'] + verdicts['updated']):
-        draft = group.stack[name].node_data(for_outputs=True).as_dict()
-        stk_defn.update_resource_data(
-            group.stack.defn, name, node_data.NodeData.from_dict(
-                {**draft, 'reference_id': live_stack[name].FnGetRefId()}))

@@ -10,7 +10,6 @@ from heat.objects import resource as db
 
 from .. import schema
 from ..planning import model
-from . import dry_run
 
 _SETTLED_KEY = 'settled_template_id'
 _APPLIED_KEY = 'applied_template_id'
@@ -35,7 +34,8 @@ def last_applied(record: db.Resource) -> Optional[int]:
 class GroupBase(resource_group.ResourceGroup):
     """A ResourceGroup whose members are stored, not derived from a count."""
 
-    takes_signals_in_any_state = True
+    # Each copy of the plugin has its own classes, so this tells our groups.
+    is_zoned_group = True
     # In a draft, the live group that it would update, once that is read.
     counterpart: Any = None
 
@@ -68,6 +68,7 @@ class GroupBase(resource_group.ResourceGroup):
 
     def show_in_preview(self, draft: stack.Stack) -> None:
         self._nested = draft
+        draft.set_parent_stack(self.stack)
 
     def with_outputs(self, members: template.Template) -> template.Template:
         """Add the outputs from which the group's attributes are read."""
@@ -103,12 +104,6 @@ class GroupBase(resource_group.ResourceGroup):
         except resource.UpdateReplace:
             self.check_replaceable(after_props)
             raise
-
-    def nested(self) -> Optional[stack.Stack]:
-        found = super().nested()
-        if found is not None and self.resource_id is not None:
-            dry_run.apply(found)
-        return found
 
     def child_template_files(self, child_env: Any) -> Any:
         # The stock group mixes in the files of its previous template.

@@ -63,6 +63,7 @@ NEEDED: dict[str, Optional[str]] = {
         'context entity_id traversal_id is_update stack_id',
     'heat.engine.sync_point:update_input_data':
         'context entity_id current_traversal is_update atomic_key input_data',
+    'heat.engine.update:StackUpdate.preview': 'self',
     'heat.objects.raw_template:RawTemplate.create': 'context values',
     'heat.objects.raw_template:RawTemplate.delete': 'context template_id',
     'heat.objects.resource:Resource.purge_deleted': 'context stack_id',

@@ -5,7 +5,7 @@ A draft has no ID, so finding the live stack that it stands for takes care.
 
 from typing import Optional
 
-from heat.engine import stack, template
+from heat.engine import resource, stack, template
 from heat.objects import resource as db
 
 from . import base, records
@@ -29,6 +29,13 @@ def is_of_an_update(draft: stack.Stack) -> bool:
     while draft.id is None and draft.parent_resource is not None:
         draft = _parent_of(draft)
     return draft.id is not None
+
+
+def holder_of(draft: stack.Stack) -> Optional[resource.Resource]:
+    """Return the resource, in a draft too, for which one was parsed."""
+    if draft.id is not None or draft.parent_resource is None:
+        return None
+    return _parent_of(draft)[draft.parent_resource_name]
 
 
 def live_stack_id(draft: stack.Stack) -> Optional[str]:

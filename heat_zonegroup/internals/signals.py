@@ -23,9 +23,8 @@ def _finding_failed_groups(by_refid: Callable[..., Any]) -> Callable[..., Any]:
         found = by_refid(self, refid)
         if found is not None:
             return found
-        # By an attribute, as each copy of the plugin has its own classes.
         return next((group for group in self.values()
-                     if hasattr(group, 'takes_signals_in_any_state')
+                     if hasattr(group, 'is_zoned_group')
                      and group.resource_id
                      and refid in (group.resource_id, group.name)), None)
 

@@ -20,6 +20,23 @@ def allow(zoned_class: type[resource.Resource]) -> None:
     zoned_class.support_status.substitute_class = resource_group.ResourceGroup
 
 
+def is_in_place(live: resource.Resource, draft: resource.Resource) -> bool:
+    """Return whether an update takes a group to or from this type."""
+    return bool(
+        hasattr(live, 'is_zoned_group') != hasattr(draft, 'is_zoned_group')
+        and live.check_is_substituted(type(draft))
+        # Heat replaces one that is marked unhealthy.
+        and live.state != (live.CHECK, live.FAILED))
+
+
+def prepare_draft(live: resource.Resource, draft: resource.Resource) -> None:
+    """Show the draft of a stock group the names that it would skip."""
+    if not hasattr(draft, 'is_zoned_group'):
+        draft._data = live.data()
+        if draft.has_nested():
+            draft.preview()
+
+
 def read_skiplist(data: Mapping[str, str]) -> frozenset[int]:
     names = map(text.number, data.get(_SKIPLIST_KEY, '').split(','))
     return frozenset(name for name in names if name is not None)

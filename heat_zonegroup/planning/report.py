@@ -7,6 +7,8 @@ from typing import Optional
 from . import model, plans, rollout
 from .spec import text
 
+WAITING = 'keep its older revision'
+
 
 def step(plan: plans.Plan, this: rollout.Step, number: int, total: int,
          ) -> Iterator[str]:
@@ -35,6 +37,15 @@ def reasons(plan: plans.Plan, steps: Iterable[rollout.Step]) -> dict[int, str]:
         result.update((member.name, ''.join(_deed(plan, member)))
                       for member in each.members)
     return result
+
+
+def unknown(keys: Iterable[str]) -> str:
+    """Say, for a dry run, why it cannot tell what is done to a member."""
+    return f'not known until the update gives {text.listing(sorted(keys))}'
+
+
+def in_doubt(reason: str, keys: Iterable[str]) -> str:
+    return f'{reason}, as far as is known without {text.listing(sorted(keys))}'
 
 
 def _removal(plan: plans.Plan, name: int) -> tuple[str, str]:

@@ -1,6 +1,6 @@
 """Resolve a group's properties, some of which may not be known yet."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, NamedTuple, Optional
 
 from heat.engine import function, parameters, properties, resource
@@ -36,6 +36,30 @@ class Given(NamedTuple):
         return str(self.values['zone_property']).strip()
 
 
+class Doubts(NamedTuple):
+    """What a dry run cannot know of one stack."""
+
+    # The attributes of any other resource may change.
+    unchanged_resources: Collection[str]
+    unknown_parameters: Collection[str]
+
+    def cover(self, call: function.Function) -> bool:
+        return _fails(call) or _holds(call, self._is_unknown)
+
+    def among(self, given: Mapping[str, Any]) -> frozenset[str]:
+        """Return the properties whose values are not known."""
+        return frozenset(key for key, snippet in given.items()
+                         if _any_function(snippet, self.cover))
+
+    def _is_unknown(self, call: function.Function) -> bool:
+        if isinstance(call, hot_functions.GetParam):
+            path = function.resolve(call.args)
+            name = path if isinstance(path, str) else path[0]
+            return name in self.unknown_parameters
+        return isinstance(call, hot_functions.GetAttThenSelect) and (
+            function.resolve(call.args[0]) not in self.unchanged_resources)
+
+
 def at_run_time(group: resource.Resource,
                 written: Optional[Mapping[str, Any]] = None) -> Given:
     """Return the values for a create, an update or a signal.
@@ -50,7 +74,7 @@ def at_run_time(group: resource.Resource,
         settings += _limits(group.update_policy.data)
     for key, snippet in settings:
         # Falling back on a default could delete or move most of the group.
-        if key not in _MAY_BE_NULL and _has_null_attribute(snippet):
+        if key not in _MAY_BE_NULL and _holds(snippet, _is_null_attribute):
             raise model.PlanError(
                 f'{key} comes from an attribute that turned out null. Check '
                 'the get_attr, or give the value directly.')
@@ -66,6 +90,14 @@ def at_validation(group: resource.Resource, strict: bool) -> Given:
         # A parent passes the values that it does not know yet as blanks.
         return not strict and _has_blank(call.result())
 
+    return _with_stand_ins(group, is_unknown)
+
+
+def in_dry_run(group: resource.Resource, doubts: Doubts) -> Given:
+    return _with_stand_ins(group, doubts.cover)
+
+
+def _with_stand_ins(group: resource.Resource, is_unknown: _Test) -> Given:
     data = group.properties.data
     values = _complete(function.resolve({
         key: _without(snippet, _fails if key in _FOR_MEMBERS else is_unknown)
@@ -193,15 +225,19 @@ def _children(snippet: Any) -> list[Any]:
     return snippet if isinstance(snippet, list) else []
 
 
-def _has_null_attribute(snippet: Any) -> bool:
-    if isinstance(snippet, hot_functions.GetAttThenSelect):
-        return snippet.result() is None
+def _is_null_attribute(call: function.Function) -> bool:
+    return (isinstance(call, hot_functions.GetAttThenSelect)
+            and call.result() is None)
+
+
+def _holds(snippet: Any, test: _Test) -> bool:
+    """Return whether a function passes a test, even one inside another."""
     if isinstance(snippet, function.Macro):
         # Of an "if", only the branch that is taken.
-        return _has_null_attribute(snippet.parsed)
+        return _holds(snippet.parsed, test)
     if isinstance(snippet, function.Function):
-        return _has_null_attribute(snippet.args)
-    return any(map(_has_null_attribute, _children(snippet)))
+        return test(snippet) or _holds(snippet.args, test)
+    return any(_holds(child, test) for child in _children(snippet))
 
 
 def _fails(call: function.Function) -> bool:

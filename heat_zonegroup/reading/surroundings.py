@@ -54,7 +54,7 @@ class Surroundings(model.Surroundings):
     def env(self) -> environment.Environment:
         return environment.Environment(self._env)
 
-    def revision(self, name: int, definition: model.Definition,
+    def revision(self, name: object, definition: model.Definition,
                  ) -> model.Revision:
         properties = definition.get('properties') or {}
         scoped = dict(self._entries_for(str(name)))

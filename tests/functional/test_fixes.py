@@ -160,7 +160,7 @@ class StartTest(testtools.TestCase):
             expected += ['ThreadGroup.add_thread', 'Yaql._parse']
         if THREADED and FAULTY_PYTHON:
             expected += ['ast.parse']
-        expected += ['Stack.resource_by_refid']
+        expected += ['Stack.resource_by_refid', 'StackUpdate.preview']
         with process.Sandbox(
                 more_plugin_dirs=[process.REPOSITORY / 'etc/plugins'],
                 import_path=[process.REPOSITORY]) as sandbox:

@@ -19,6 +19,7 @@ HEAT = pathlib.Path(stack.__file__).parents[1]
 
 # Attributes of instances, which no import can check, and where Heat sets them.
 PRIVATE_ATTRIBUTES = {
+    '_data': 'engine/resource.py',
     '_nested': 'engine/resources/stack_resource.py',
     '_outputs': 'engine/resources/stack_resource.py',
     '_resources': 'engine/stack.py',
