@@ -6,9 +6,9 @@ from typing import Any, Optional
 from heat.common import exception
 from heat.engine import scheduler, support
 
-from . import attributes, schema
+from . import TYPE_NAME, attributes, schema
 from .actions import adopt, checks, preview, scale, update, validate
-from .internals import base, nested_stack
+from .internals import base, nested_stack, policy
 from .planning import model, plans
 from .planning.spec import request, text
 from .reading import live
@@ -55,6 +55,8 @@ class ZonedResourceGroup(base.GroupBase):
 
     def validate_template(self) -> None:
         super().validate_template()
+        # Heat goes by the name in the template, which may be an alias.
+        policy.enforce(self.context, [TYPE_NAME])
         with checks.reported_by(self):
             self._validated_plan = validate.validate(self)
 

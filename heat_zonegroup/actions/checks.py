@@ -94,8 +94,8 @@ class Checks:
         if self._given.unknown_in_members:
             # Every member seems to change, so neither of the rest can tell.
             return Checked(plan, rollout.AT_ONCE, [], current)
-        moves.check_volumes(self._group, plan)
         plan = moves.with_zones_gained(self._group, plan, current)
+        moves.check_volumes(self._group, plan)
         policy = plan.policy(self._policy('rolling_update'),
                              self._policy('batch_create'))
         return Checked(plan, policy, plan.steps(policy), current)

@@ -1,5 +1,7 @@
 """The checks on giving a member another zone, or its first."""
 
+from collections.abc import Iterable
+
 from heat.engine import stack
 
 from ..internals import base
@@ -21,6 +23,32 @@ def check_volumes(group: base.GroupBase, plan: plans.Plan) -> None:
                 'protected_members, give that resource a deletion_policy '
                 'that keeps its data in an earlier update, or set '
                 'discard_volumes_on_move.')
+    for name in _one_of_each_edit(plan):
+        if lost := parts.first_rezoned_volume(
+                _as_built(group, plan, name),
+                _as_planned(group, plan, name, plan.redefined[name])):
+            raise model.PlanError(
+                f'The edit to member {name} gives resource {lost} another '
+                'availability_zone, which would delete its volume. Leave its '
+                'zone as it is, give it a deletion_policy that keeps its data '
+                'in an earlier update, or set discard_volumes_on_move.')
+
+
+def _one_of_each_edit(plan: plans.Plan) -> Iterable[int]:
+    """Return a member for each zone, old revision and set of changes."""
+    spec = plan.asked.spec
+    samples: dict[tuple[object, ...], int] = {}
+    for name in sorted(plan.redefined.keys() - set(plan.relocations())):
+        before = plan.current.members[name]
+        # It cannot be parsed until Nova has said where it stands.
+        lacks_zone = (before.zone is None
+                      and spec.zone_property in spec.schema.required)
+        if before.health not in plans.NOTHING_TO_KEEP and not lacks_zone:
+            samples.setdefault(
+                (before.zone, before.is_unzoned,
+                 plan.observed.surroundings_of(name), *plan.differences(name)),
+                name)
+    return samples.values()
 
 
 def with_zones_gained(group: base.GroupBase, plan: plans.Plan,

@@ -28,6 +28,8 @@ NEEDED: dict[str, Optional[str]] = {
     f'{_GROUP}._try_rollback': 'self',
     f'{_GROUP}._update_timeout': 'self batch_cnt pause_sec',
     f'{_GROUP}.update_convergence': 'self template_id new_requires engine_id',
+    f'{_GROUP}.update_template_diff_properties':
+        'self after_props before_props',
     'heat.common.context:RequestContext': None,
     'heat.common.crypt:decrypted_dict': 'data',
     'heat.common.service_utils:engine_alive': 'context engine_id',

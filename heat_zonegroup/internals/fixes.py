@@ -19,7 +19,7 @@ from heat.engine.resources import stack_resource
 from heat.objects import resource as db
 from oslo_log import log as logging
 
-from . import reconnection
+from . import blank_zones, reconnection
 
 LOG = logging.getLogger(__name__)
 
@@ -50,6 +50,9 @@ def apply() -> None:
     wrap(resource.Resource, 'update_convergence',
          reconnection.reconnecting_what_is_kept,
          'a server whose replacement was given up would stay without ports')
+    wrap(resource.Resource, 'update_template_diff_properties',
+         blank_zones.taking_blank_for_unset,
+         'a blank zone would replace a server or a volume that had none')
 
     # The class came with native threads, in Heat 25.
     thread_group = getattr(service, 'ThreadGroup', None)

@@ -27,9 +27,15 @@ class _Part(NamedTuple):
     # Whether its zone comes from an attribute, which a draft cannot know.
     zone_is_unknown: bool
 
+    @property
+    def zone(self) -> Any:
+        return next(filter(None, map(self.values.get, _ZONE_KEYS)), None)
+
     def is_replaced_by(self, new: '_Part') -> bool:
         changed = {key for key in self.values.keys() | new.values.keys()
                    if self.values.get(key) != new.values.get(key)}
+        if self.zone == new.zone:
+            changed.difference_update(_ZONE_KEYS)
         schemata = self.draft.properties.props
         return any(key in schemata and not schemata[key].update_allowed()
                    for key in changed) or bool(
@@ -51,6 +57,15 @@ def first_lost_volume(old: stack.Stack, new: stack.Stack) -> Optional[str]:
     """Return the path of a resource whose data the new draft would delete."""
     at_risk = {path: part for path, part in _parts(old) if part.loses_data()}
     return min(_replaced(at_risk, new), default=None)
+
+
+def first_rezoned_volume(old: stack.Stack, new: stack.Stack) -> Optional[str]:
+    """Return the path of one whose data would go, as it gets another zone."""
+    at_risk = {path: part for path, part in _parts(old)
+               if part.loses_data() and not part.zone_is_unknown}
+    return min((path for path, part in (_parts(new) if at_risk else ())
+                if path in at_risk and not part.zone_is_unknown
+                and part.zone != at_risk[path].zone), default=None)
 
 
 def replaced(old: stack.Stack, new: stack.Stack) -> set[str]:

@@ -155,7 +155,8 @@ class StartTest(testtools.TestCase):
         expected = ['Resource._store_with_lock',
                     'CheckResource._stale_resource_needs_retry',
                     'StackResource.handle_preempt',
-                    'Resource.update_convergence']
+                    'Resource.update_convergence',
+                    'Resource.update_template_diff_properties']
         if THREADED:
             expected += ['ThreadGroup.add_thread', 'Yaql._parse']
         if THREADED and FAULTY_PYTHON:
@@ -183,16 +184,16 @@ class PolicyTest(base.SandboxTest):
         self.create(group(1))
         self.assertPlaced('0:az1')
 
-    def test_rule_refuses_others_but_goes_by_the_name_in_the_template(self):
+    def test_rule_refuses_others_under_any_name(self):
         self.restrict_to('role:zoner')
         template = group(1)
         error = self.assertRaises(exc.HTTPForbidden, self.create, template)
         self.assertIn(stacks.ZONED_GROUP, str(error))
 
         template['resources']['group']['type'] = 'My::Group'
-        self.create(template, environment={
-            'resource_registry': {'My::Group': stacks.ZONED_GROUP}})
-        self.assertPlaced('0:az1')
+        self.assertRaises(exc.HTTPForbidden, self.create, template,
+                          environment={'resource_registry': {
+                              'My::Group': stacks.ZONED_GROUP}})
 
 
 class FailingPollTest(base.SandboxTest):
