@@ -7,7 +7,6 @@ A nested stack's never is, and nor is that of an update to the old template.
 
 from collections.abc import Callable
 import contextlib
-import time
 from typing import Any, Optional
 
 from heat.common import exception
@@ -15,11 +14,13 @@ from heat.engine import resource
 from heat.engine.resources.openstack.neutron import port as neutron_port
 from heat.engine.resources.openstack.nova import server as nova_server
 from heat.objects import resource as db
+import tenacity
 
-_Function = Callable[..., Any]
+_PATIENCE_SECONDS = 300
 
 
-def reconnecting_what_is_kept(update_convergence: _Function) -> _Function:
+def reconnecting_what_is_kept(update_convergence: Callable[..., None],
+                              ) -> Callable[..., None]:
     """Reconnect a resource that an update has decided not to replace."""
 
     def update(self: resource.Resource, template_id: int, new_requires: Any,
@@ -37,48 +38,64 @@ def reconnecting_what_is_kept(update_convergence: _Function) -> _Function:
 
 
 def _reconnect(kept: resource.Resource, replacement_id: int) -> None:
-    kept.replaced_by = replacement_id
+    replacement = None
+    with contextlib.suppress(exception.NotFound):
+        replacement = db.Resource.get_obj(kept.context, replacement_id)
     try:
         if isinstance(kept, nova_server.Server):
-            _return_ports(kept)
-        elif _replacement_of(kept):
-            kept.restore_prev_rsrc(convergence=True)
+            _return_ports(kept,
+                          replacement and replacement.physical_resource_id)
+        elif replacement:
+            _return_addresses(kept, replacement_id)
     except Exception as error:
         # Stored, so that the next update tries again.
         db.Resource.update_by_id(kept.context, kept.id,
                                  {'replaced_by': replacement_id})
         raise exception.ResourceFailure(error, kept, kept.UPDATE) from error
+
+
+def _return_addresses(port: neutron_port.Port, replacement_id: int) -> None:
+    port.replaced_by = replacement_id
+    try:
+        port.restore_prev_rsrc(convergence=True)
     finally:
-        kept.replaced_by = None
+        port.replaced_by = None
 
 
-def _replacement_of(kept: resource.Resource) -> Optional[db.Resource]:
-    with contextlib.suppress(exception.NotFound):
-        return db.Resource.get_obj(kept.context, kept.replaced_by)
-    return None
-
-
-def _return_ports(server: nova_server.Server) -> None:
+def _return_ports(server: nova_server.Server, rival: Optional[str]) -> None:
     """Do what Heat's rollback does, which fails if any port is gone."""
     port_ids = [port['id'] for port in server.get_all_ports(server)]
     if not (port_ids and _can_take_ports(server)):
         return
-    nova, replacement = server.client_plugin(), _replacement_of(server)
-    rival = replacement and replacement.physical_resource_id
+    nova = server.client_plugin()
     holders = {port['id']: port['device_id'] for port in server.client(
         'neutron').list_ports(id=port_ids)['ports']}
     for port_id in filter(holders.__contains__, port_ids):
         if rival and holders[port_id] == rival:
-            # Nova takes no port from a server that it is still building.
-            while nova.get_status(nova.get_server(rival)) == 'BUILD':
-                time.sleep(1)
-            nova.interface_detach(rival, port_id)
-            nova.check_interface_detach(rival, port_id)
+            _take_port(server, rival, port_id)
         if holders[port_id] != server.resource_id:
             nova.interface_attach(server.resource_id, port_id)
             nova.check_interface_attach(server.resource_id, port_id)
     if holders.keys() != set(port_ids):
         _renew_novas_ports(server)
+
+
+@tenacity.retry(retry=tenacity.retry_if_exception_type(exception.Error),
+                wait=tenacity.wait_fixed(1), reraise=True,
+                stop=tenacity.stop_after_delay(_PATIENCE_SECONDS))
+def _take_port(server: nova_server.Server, rival: str, port_id: str) -> None:
+    """Get a port from a successor, which Heat may be deleting meanwhile."""
+    nova = server.client_plugin()
+    holder = server.client('neutron').show_port(port_id)['port']['device_id']
+    is_busy = False
+    with nova.ignore_conflict_and_not_found:
+        # A delete under way would unbind the port again, whoever had it then.
+        is_busy = bool(getattr(server.client().servers.get(rival),
+                               'OS-EXT-STS:task_state', None))
+        if holder == rival and not is_busy:
+            nova.interface_detach(rival, port_id)
+    if holder == rival or is_busy:
+        raise exception.Error(f'Server {rival} still has port {port_id}.')
 
 
 def _can_take_ports(server: nova_server.Server) -> bool:

@@ -86,7 +86,7 @@ class NineNodeTest(nodes.NodeScenario):
 
 
 class FailedReplacementTest(nodes.NodeScenario):
-    """The successor finds no host, after Heat has taken the server's ports."""
+    """A replacement is given up, after Heat has taken ports or addresses."""
 
     def test_node_gets_its_port_back_with_the_old_template(self):
         full = self.needs('ZONEGROUP_FULL_ZONE')
@@ -113,6 +113,40 @@ class FailedReplacementTest(nodes.NodeScenario):
         self.assertEqual(before, {server.id})
         self.assertEqual([self.network.id], [
             interface.net_id for interface in server.interface_list()])
+
+    def test_server_gets_its_port_back_from_a_successor_that_was_built(self):
+        port = self.cloud.network.create_port(network_id=self.network.id)
+        self.addCleanup(self.cloud.network.delete_port, port)
+
+        def holder():
+            return self.cloud.network.get_port(port.id).device_id
+
+        # A move, as Nova's fake driver never frees a deleted server's port.
+        def placed(zone):
+            return group(1, [zone], self.server(networks=[{'port': port.id}]),
+                         rebalance='evacuate')
+
+        self.create(placed(self.zones[0]))
+        old = holder()
+        self.stack.update(placed(self.zones[1]), expect=None, environment={
+            'resource_registry': {'resources': {
+                'group': {'0': {'hooks': 'post-create'}}}}})
+        stacks.wait_until(lambda: holder() not in ('', old), base.TIMEOUT)
+        self.stack.update(placed(self.zones[0]))
+        self.assertEqual(({old}, old), (self.ids(), holder()))
+
+    def test_port_gets_its_address_back_with_the_old_template(self):
+        other = self.cloud.network.create_network(name=f'{self.prefix}other')
+        self.addCleanup(self.cloud.network.delete_network, other)
+        self.load_nodes(1)
+        self.start()
+        before, files = self.nodes(), dict(self.example['files'])
+        nodes.edit_member(self.example, lambda resources: resources[
+            'port']['properties'].update(network=other.id))
+        self.update(expect='UPDATE_FAILED')
+        self.example['files'] = files
+        self.update()
+        self.assertEqual(before, self.nodes())
 
 
 class MoveTest(nodes.NodeScenario):
