@@ -1,6 +1,8 @@
-"""A stock group, written as Magnum writes its nodes, becomes a zoned one."""
+"""A group that has no zones becomes one that has, and loses nothing."""
 
 import json
+
+import yaml
 
 from tests.functional.base import attribute, rolling, stock_group, template
 from tests.scenarios import nodes
@@ -8,6 +10,7 @@ from tools import stacks
 
 
 class MagnumTest(nodes.NodeScenario):
+    """A stock group, written as Magnum writes its nodes."""
 
     def member_file(self):
         given = {key: {'get_param': key} for key in
@@ -71,3 +74,27 @@ class MagnumTest(nodes.NodeScenario):
         member['user_data'] = 'new'
         self.assertUpdateDestroys(self.ids())
         self.assertEqual(before, places())
+
+
+class ZoneParameterTest(nodes.NodeScenario):
+
+    def test_member_file_gains_a_zone_parameter(self):
+        self.load_nodes(2)
+        group = self.resources['nodes']
+        zones = group['properties'].pop('availability_zones')
+        zoned = dict(self.example['files'])
+        [(path, text)] = zoned.items()
+        member = yaml.safe_load(text)
+        member['parameters']['availability_zone']['default'] = ''
+        zoned[path] = yaml.safe_dump(member)
+        del member['parameters']['availability_zone']
+        for resource in member['resources'].values():
+            resource['properties'].pop('availability_zone', None)
+        self.example['files'][path] = yaml.safe_dump(member)
+        self.start()
+        before = self.nodes()
+
+        self.example['files'] = zoned
+        group['properties']['availability_zones'] = zones
+        self.update()
+        self.assertEqual(before, self.nodes())
