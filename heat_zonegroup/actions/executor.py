@@ -53,6 +53,10 @@ class Executor:
         """Apply a plan that decide() made, and have it make any later one."""
         checker.validate_members(checked.plan)
         self._announce(*report.notices(checked.plan))
+        if self.undo and self.undo.templates:
+            self.undo = self.undo._replace(templates=writes.lasting_templates(
+                self._group.context, self._group.resource_id,
+                self.undo.templates))
 
         remaining: Optional[checks.Checked] = checked
         while remaining is not None:
@@ -165,9 +169,6 @@ class Executor:
         group, definitions = self._group, stage.definitions
         around = surroundings.of(stage.surroundings)
         type_change.write_skiplist(group, stage.layout)
-        if self.undo and self.undo.templates:
-            self.undo = self.undo._replace(templates=writes.lasting_templates(
-                group.context, group.resource_id, self.undo.templates))
         members = around.around(
             group.with_outputs(nested_template.build(definitions, state.State(
                 stage.layout, stage.origins, self.undo, stage.unfinished))),
