@@ -180,6 +180,10 @@ class Plan(NamedTuple):
         looked_at -= self.observed.spared | self.observed.cut_short
         for step in steps:
             looked_at -= step.visited
+        if (policy.min_in_service and any(steps[0])
+                and looked_at & self.observed.untidy):
+            # The visit puts them back on the network, before others go down.
+            steps.insert(0, rollout.Step())
         steps[0] = steps[0]._replace(revisited=sorted(looked_at))
         return [part for step in steps for part in self._by_revision(step)]
 

@@ -70,8 +70,11 @@ def steps(observed: model.Observed, target: model.Layout,
     useless = [*sorted(observed.remnants),
                *(m.name for m in leavers if not m.healthy)]
     clearing = Step(removed=[name for name in in_the_way if old[name].healthy])
-    work = list(map(Step, _batches([*broken, *joiners, *outdated], current,
-                                   repairs, asked, policy))) or [Step()]
+    # Heat may have taken their ports for a replacement that did not finish.
+    half_replaced = observed.untidy.difference(observed.cut_short, repairs)
+    work = list(map(Step, _batches(
+        [*broken, *joiners, *outdated], current, asked, policy, repairs,
+        half_replaced))) or [Step()]
     # A remnant may hold the name or the address that is wanted.
     if in_the_way or observed.remnants:
         # Repairs come first where they can, as they may spare a temporary.
@@ -98,9 +101,11 @@ def _in_the_way(leavers: Iterable[model.Member],
 
 
 def _batches(members: Sequence[model.Member], current: model.Layout,
-             repairs: Collection[int], asked: request.Request, policy: Policy,
+             asked: request.Request, policy: Policy,
+             repairs: Collection[int] = (),
+             half_replaced: Collection[int] = (),
              ) -> Iterator[list[model.Member]]:
-    """Split members into batches: repairs, then new ones to lend cover."""
+    """Split members into batches: those that are down, then new ones."""
 
     def is_new(member: model.Member) -> bool:
         before = current.members.get(member.name, member)
@@ -112,8 +117,8 @@ def _batches(members: Sequence[model.Member], current: model.Layout,
 
     def kind(member: model.Member) -> tuple[object, ...]:
         before = current.members.get(member.name, member)
-        return (member.name not in repairs, rank(before.zone),
-                not is_new(member), rank(member.zone))
+        return (member.name not in repairs, member.name not in half_replaced,
+                rank(before.zone), not is_new(member), rank(member.zone))
 
     if policy.max_batch_size is None:
         moves = [m for m in members if m.name not in repairs
@@ -171,7 +176,7 @@ def _with_cover(work: Sequence[Step], spares: Iterable[model.Member],
             extra = _temporary_members(
                 now - len(cover), [*serving.values(), *cover.values()],
                 present, target, asked)
-            yield from map(Step, _batches(extra, model.Layout(), (), asked,
+            yield from map(Step, _batches(extra, model.Layout(), asked,
                                           policy))
             for member in extra:
                 cover[member.name] = present[member.name] = member

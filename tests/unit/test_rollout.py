@@ -14,6 +14,11 @@ def sketch(plan, **policy):
             for step in steps]
 
 
+def half_replaced(plan, name):
+    return plan._replace(
+        observed=plan.observed._replace(untidy=frozenset([name])))
+
+
 class StepsTest(base.PlanningTest):
 
     def test_nothing_to_do_is_still_one_step(self):
@@ -43,6 +48,18 @@ class StepsTest(base.PlanningTest):
         self.assertEqual(
             ['0', '2', '1', '-3'],
             sketch(group.plan(count=3, member=NEW), min_in_service=3))
+
+    def test_member_that_was_left_half_replaced_goes_first(self):
+        plan = half_replaced(Group(count=4).plan(member=NEW), 1)
+        self.assertEqual(['1', '3 2', '0'], sketch(plan, max_batch_size=2))
+
+    def test_half_replaced_member_is_reconnected_before_others_go_down(self):
+        plan = half_replaced(
+            Group(count=3, member={'image': ['a', 'a', 'b']}).plan(
+                member={'image': ['a', 'a', 'a']}), 1)
+        self.assertEqual([{1}, {2}], [
+            step.visited
+            for step in plan.steps(rollout.Policy(min_in_service=2))])
 
     def test_zone_by_zone(self):
         plan = Group(count=5, availability_zones=['a', 'b']).plan(member=NEW)
