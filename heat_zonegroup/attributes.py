@@ -48,7 +48,9 @@ def resolve(group: base.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
 
 
 def _details(group: base.GroupBase) -> dict[str, dict[str, Any]]:
-    current = live.of(group) if group.resource_id else live.LiveGroup()
+    current = live.LiveGroup()
+    if group.resource_id:
+        current = group.counterpart or live.of(group)
     layout = current.layout
     # Format 1 does not store who is protected.
     protected = layout.protected or request.protected(

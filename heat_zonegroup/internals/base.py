@@ -36,7 +36,7 @@ class GroupBase(resource_group.ResourceGroup):
 
     # Each copy of the plugin has its own classes, so this tells our groups.
     is_zoned_group = True
-    # In a draft, the live group that it would update, once that is read.
+    # In a validation or a dry run, the live group, once that is read.
     counterpart: Any = None
 
     # What the subclass provides

@@ -61,6 +61,10 @@ def _knowing_zoned_groups(preview: Callable[..., Any]) -> Callable[..., Any]:
             if type_change.is_in_place(live[name], draft[name]):
                 type_change.prepare_draft(live[name], draft[name])
                 settled[name] = UPDATED
+            elif hasattr(live[name], 'counterpart'):
+                # Heat lists the group's attributes, which need the same read.
+                live[name].counterpart = getattr(draft[name], 'counterpart',
+                                                 None)
         if not settled:
             return dict(preview(self))
 

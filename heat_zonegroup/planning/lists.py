@@ -113,7 +113,9 @@ def lost_shared_entry(observed: model.Observed, spec: definitions.MemberSpec,
     for rank, member in enumerate(members):
         held = observed.properties_of(member.name)
         for key, value in spec.values_in(member.zone).items():
-            if not isinstance(value, values.SharedValue):
+            if not (isinstance(value, values.SharedValue)
+                    and isinstance(value.value, (list, Mapping))
+                    and value.value != held.get(key)):
                 continue
             new = spec.substitute(value.value, member)
             if _drops_entry(held.get(key), new, rank, names):
