@@ -58,12 +58,20 @@ def _details(group: base.GroupBase) -> dict[str, dict[str, Any]]:
     return {str(name): {
         'zone': member.zone,
         'id': current.physical_ids[name],
-        'health': _HEALTH_WORDS.get(current.last_seen.get(name, member.health)
-                                    if member.healthy else member.health,
-                                    'failed'),
+        'health': _health(current, member),
         'up_to_date': name not in layout.waiting,
         'protected': name in protected,
     } for name, member in layout.members.items()}
+
+
+def _health(current: live.LiveGroup, member: model.Member) -> str:
+    name = member.name
+    # Its old server runs, but has given up its ports to a failed successor.
+    is_half_replaced = (name in current.failures
+                        and name not in current.observed.cut_short)
+    if not member.healthy or is_half_replaced:
+        return 'failed'
+    return _HEALTH_WORDS[current.last_seen.get(name, member.health)]
 
 
 def with_member_key(key: str) -> str:

@@ -182,8 +182,12 @@ class FailureTest(RolloutTest):
             self.cloud.set_zone('az2', 'full')
             self.update(group(2, ['az1', 'az2'], make(), rebalance='even'),
                         expect='UPDATE_FAILED')
-            self.assertEqual({'0': 'az1', '1': 'az1'}, self.heat.resources.get(
-                self.stack.path, 'group').attributes['zones_map'])
+            shown = self.heat.resources.get(self.stack.path,
+                                            'group').attributes
+            self.assertEqual({'0': 'az1', '1': 'az1'}, shown['zones_map'])
+            self.assertEqual({'0': 'ok', '1': 'failed'}, {
+                name: member['health']
+                for name, member in shown['member_details'].items()})
             self.update(group(2, ['az1', 'az2'], make()))
             self.assertPlaced('0:az1 1:az1')
             self.assertEqual([], self.destroyed())
