@@ -125,8 +125,9 @@ OWN_PROPERTIES = {
         request.NONE, AllowedValues(request.REBALANCE_MODES)),
     'discard_volumes_on_move': _property(
         _Schema.BOOLEAN,
-        "Allow a move that deletes a member's volume. Otherwise it is "
-        "refused, unless the volume's deletion_policy keeps its data.",
+        "Allow a move, or another change of a volume's zone, that deletes the "
+        'volume. Otherwise it is refused, unless its deletion_policy keeps '
+        'the data.',
         False),
     'zone_failover': _property(
         _Schema.BOOLEAN,
