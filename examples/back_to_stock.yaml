@@ -9,7 +9,7 @@ parameters:
   image: {type: string, default: debian-12}
   zones_map:
     type: json
-    description: The zones_map output of the zoned group.
+    description: The given_zones attribute of the zoned group.
     default: {'0': az1, '1': az2, '2': az3, '3': az1}
 
 resources:

@@ -32,14 +32,15 @@ def resolve(group: base.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
         value = group.get_attribute(key)
     elif key == schema.MEMBER_DETAILS:
         value = _details(group)
+    elif key == schema.GIVEN_ZONES:
+        value = _given_zones(group)
     elif key == schema.MEMBER_NAMES:
         value = list(zones)
     elif key == schema.ZONES_MAP:
         value = zones
     else:
         value = len(zones)
-    if path and key in (schema.ZONES_MAP, schema.MEMBER_DETAILS,
-                        group.REFS_MAP):
+    if path and key in schema.BY_MEMBER_NAME:
         path = (_member_key(path[0]), *path[1:])
     elif isinstance(value, Mapping) and path:
         # YAML reads some zones' names as numbers.
@@ -47,10 +48,21 @@ def resolve(group: base.GroupBase, key: str, path: tuple[Any, ...]) -> Any:
     return attributes.select_from_attribute(value, path)
 
 
+def _live(group: base.GroupBase) -> live.LiveGroup:
+    if not group.resource_id:
+        return live.LiveGroup()
+    return group.counterpart or live.of(group)
+
+
+def _given_zones(group: base.GroupBase) -> dict[str, Any]:
+    observed = _live(group).observed
+    key = request.zone_property_in(group.last_properties)
+    return {str(name): observed.properties_of(name).get(key) or ''
+            for name in observed.layout.members}
+
+
 def _details(group: base.GroupBase) -> dict[str, dict[str, Any]]:
-    current = live.LiveGroup()
-    if group.resource_id:
-        current = group.counterpart or live.of(group)
+    current = _live(group)
     layout = current.layout
     # Format 1 does not store who is protected.
     protected = layout.protected or request.protected(
@@ -66,10 +78,7 @@ def _details(group: base.GroupBase) -> dict[str, dict[str, Any]]:
 
 def _health(current: live.LiveGroup, member: model.Member) -> str:
     name = member.name
-    # Its old server runs, but has given up its ports to a failed successor.
-    is_half_replaced = (name in current.failures
-                        and name not in current.observed.cut_short)
-    if not member.healthy or is_half_replaced:
+    if not member.healthy or name in current.observed.half_replaced:
         return 'failed'
     return _HEALTH_WORDS[current.last_seen.get(name, member.health)]
 

@@ -68,6 +68,10 @@ class ZonedResourceGroup(base.GroupBase):
         with checks.reported_by(self):
             return preview.members(self)
 
+    def preview_afresh(self) -> None:
+        self.counterpart = live.LiveGroup()
+        self.forget_members()
+
     def check_replaceable(self, new_properties: Mapping[str, Any]) -> None:
         protected = request.protected(new_properties['protected_members'])
         if guarded := protected.intersection(self.layout().members):

@@ -16,13 +16,16 @@ MAX_INDEX_WIDTH = 20
 
 MEMBER_NAMES = 'member_names'
 ZONES_MAP = 'zones_map'
+GIVEN_ZONES = 'given_zones'
 REFS_BY_ZONE = 'refs_by_zone'
 ATTRIBUTES_BY_ZONE = 'attributes_by_zone'
 CURRENT_SIZE = 'current_size'
 MEMBER_DETAILS = 'member_details'
 # These need nothing from the members themselves.
-LAYOUT_ATTRIBUTES = MEMBER_NAMES, ZONES_MAP, CURRENT_SIZE, MEMBER_DETAILS
+LAYOUT_ATTRIBUTES = (MEMBER_NAMES, ZONES_MAP, GIVEN_ZONES, CURRENT_SIZE,
+                     MEMBER_DETAILS)
 OWN_ATTRIBUTES = (*LAYOUT_ATTRIBUTES, REFS_BY_ZONE, ATTRIBUTES_BY_ZONE)
+BY_MEMBER_NAME = _Stock.REFS_MAP, ZONES_MAP, GIVEN_ZONES, MEMBER_DETAILS
 
 
 class AllowedValues(constraints.AllowedValues):
@@ -183,6 +186,10 @@ ATTRIBUTES = {
         type=attributes.Schema.LIST),
     ZONES_MAP: attributes.Schema(
         'A map from member name to zone, null for a member without one.',
+        type=attributes.Schema.MAP),
+    GIVEN_ZONES: attributes.Schema(
+        'A map from member name to the value of its zone property, which is '
+        'blank for a member that was given no zone.',
         type=attributes.Schema.MAP),
     REFS_BY_ZONE: attributes.Schema(
         'A map from zone to the IDs of its members.',

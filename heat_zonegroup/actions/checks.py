@@ -44,7 +44,8 @@ _CONSTRAINTS = {Depth.NESTED_VALIDATION: member_type.Constraints.NONE,
                 Depth.EARLY_VALIDATION: member_type.Constraints.OFFLINE,
                 Depth.VALIDATION: member_type.Constraints.ALL,
                 Depth.OPERATION: member_type.Constraints.ALL}
-_ASK_NOVA = Depth.DRY_RUN, Depth.OPERATION
+# These know the live values, and may take the time to ask Nova.
+_FULL_CHECKS = Depth.DRY_RUN, Depth.OPERATION
 
 
 class Checked(NamedTuple):
@@ -96,6 +97,7 @@ class Checks:
             return Checked(plan, rollout.AT_ONCE, [], current)
         plan = moves.with_zones_gained(self._group, plan, current)
         moves.check_volumes(self._group, plan)
+        moves.check_edits(self._group, plan, self._depth in _FULL_CHECKS)
         policy = plan.policy(self._policy('rolling_update'),
                              self._policy('batch_create'))
         return Checked(plan, policy, plan.steps(policy), current)
@@ -131,7 +133,7 @@ class Checks:
         def planned() -> plans.Plan:
             return decide(asked, current.observed._replace(matches=matches))
 
-        if self._depth not in _ASK_NOVA:
+        if self._depth not in _FULL_CHECKS:
             return planned(), current
         if health.matters_to_any_plan(self._group, current, asked):
             current = self.with_health(current)
@@ -159,7 +161,7 @@ class Checks:
     def _settings(self, key: str) -> Any:
         """Return one update policy, unless it is absent or not yet known."""
         update_policy = self._group.update_policy
-        if self._depth not in _ASK_NOVA and any(
+        if self._depth not in _FULL_CHECKS and any(
                 function.dependencies(update_policy.data)):
             return None
         return update_policy[key] or None

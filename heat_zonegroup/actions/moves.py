@@ -1,5 +1,6 @@
 """The checks on giving a member another zone, or its first."""
 
+import collections
 from collections.abc import Iterable
 
 from heat.engine import stack
@@ -23,32 +24,57 @@ def check_volumes(group: base.GroupBase, plan: plans.Plan) -> None:
                 'protected_members, give that resource a deletion_policy '
                 'that keeps its data in an earlier update, or set '
                 'discard_volumes_on_move.')
-    for name in _one_of_each_edit(plan):
-        if lost := parts.first_rezoned_volume(
-                _as_built(group, plan, name),
-                _as_planned(group, plan, name, plan.redefined[name])):
-            raise model.PlanError(
-                f'The edit to member {name} gives resource {lost} another '
-                'availability_zone, which would delete its volume. Leave its '
-                'zone as it is, give it a deletion_policy that keeps its data '
-                'in an earlier update, or set discard_volumes_on_move.')
 
 
-def _one_of_each_edit(plan: plans.Plan) -> Iterable[int]:
-    """Return a member for each zone, old revision and set of changes."""
+def check_edits(group: base.GroupBase, plan: plans.Plan, thoroughly: bool,
+                ) -> None:
+    """Refuse an edit that changes a zone inside a member, at a loss.
+
+    Unless that is done thoroughly, one member stands for all that are alike.
+    """
     spec = plan.asked.spec
-    samples: dict[tuple[object, ...], int] = {}
+    for names in _alike(plan):
+        # Its template may have picked a zone, which the group now gives.
+        hands_over = (spec.zone_property in spec.schema.properties and not
+                      plan.current.members[names[0]].as_defined().zone)
+        for name in names if thoroughly else names[:1]:
+            built = _as_built(group, plan, name)
+            if not parts.has_zones_at_stake(built, of_servers=hands_over):
+                break
+            for change in parts.rezonings(built, _as_planned(
+                    group, plan, name, plan.redefined[name])):
+                _check_rezoning(plan, name, change, hands_over)
+
+
+def _check_rezoning(plan: plans.Plan, name: int, change: parts.Rezoning,
+                    hands_over: bool) -> None:
+    key = plan.asked.spec.zone_property
+    if change.loses_data and not plan.asked.discard_volumes:
+        raise model.PlanError(
+            f'The edit to member {name} gives resource {change.path} another '
+            'availability_zone, which would delete its volume. Leave its '
+            'zone as it is, give it a deletion_policy that keeps its data in '
+            'an earlier update, or set discard_volumes_on_move.')
+    handed = plan.redefined[name].get('properties', {}).get(key)
+    if (hands_over and change.is_server and change.before
+            and change.after in (None, handed)):
+        raise model.PlanError(
+            f'The server {change.path} would be replaced, and lose the zone '
+            f'that the template of member {name} gave it. List the zones in '
+            f'this same update, or give {key} a map from each member name to '
+            'exactly the zone that it has.')
+
+
+def _alike(plan: plans.Plan) -> Iterable[list[int]]:
+    """Sort the edited members by zone, old revision and what changes."""
+    kinds = collections.defaultdict(list)
     for name in sorted(plan.redefined.keys() - set(plan.relocations())):
         before = plan.current.members[name]
-        # It cannot be parsed until Nova has said where it stands.
-        lacks_zone = (before.zone is None
-                      and spec.zone_property in spec.schema.required)
-        if before.health not in plans.NOTHING_TO_KEEP and not lacks_zone:
-            samples.setdefault(
-                (before.zone, before.is_unzoned,
-                 plan.observed.surroundings_of(name), *plan.differences(name)),
-                name)
-    return samples.values()
+        if before.health not in plans.NOTHING_TO_KEEP:
+            kinds[(before.as_defined().zone,
+                   plan.observed.surroundings_of(name),
+                   *plan.differences(name))].append(name)
+    return kinds.values()
 
 
 def with_zones_gained(group: base.GroupBase, plan: plans.Plan,
@@ -72,15 +98,16 @@ def _should_gain(group: base.GroupBase, plan: plans.Plan, name: int,
     It replaces a server or volume that had none, even one that stands there.
     It spares them if the member's template used to pick that zone itself.
     """
-    member, spec = plan.target.members[name], plan.asked.spec
+    member = plan.target.members[name]
     is_listed = member.zone in plan.asked.zones.listed
-    if spec.zone_property in spec.schema.required:
-        return True
     if member.health is model.Health.MARKED:
         return is_listed
     built = _as_built(group, plan, name)
-    anyway = parts.replaced(
-        built, _as_planned(group, plan, name, plan.definition(member)))
+    without = _as_planned(group, plan, name, plan.definition(member))
+    if any(change.is_server and not change.after
+           for change in parts.rezonings(built, without)):
+        return True
+    anyway = parts.replaced(built, without)
     zoned = parts.replaced(built, _as_planned(group, plan, name, with_zone))
     servers = parts.server_paths(built)
     if name in current.all_servers_go:

@@ -72,24 +72,32 @@ def _verdicts(checked: checks.Checked, draft: stack.Stack,
     plan = checked.plan
     verdicts = {name: dry_run.Verdict(reason) for name, reason
                 in report.reasons(plan, checked.steps).items()}
-    rebuilt = plan.rebuilds().intersection(checked.current.dead_servers)
+    dry_run.note_writes(draft.context, checked.current.excused, (
+        server.record_id for name in plan.rebuilds()
+        for server in checked.current.dead_servers.get(name, ())))
     for name in plan.current.members.keys() & plan.target.members.keys():
-        member, awaited = draft[str(name)], _awaited(plan, name, given)
-        if name not in verdicts:
-            if awaited:
-                verdicts[name] = dry_run.Verdict(report.unknown(awaited),
-                                                 dry_run.UPDATED)
-            elif name in plan.waiting:
+        awaited = _awaited(plan, name, given)
+        cause = plan.causes.get(name)
+        if awaited and (cause is None or (
+                cause is model.Cause.REDEFINED
+                and awaited.issuperset(plan.differences(name)))):
+            verdicts[name] = dry_run.Verdict(report.unknown(awaited),
+                                             dry_run.UPDATED)
+        elif awaited:
+            verdicts[name] = dry_run.Verdict(
+                report.in_doubt(verdicts[name].reason, awaited))
+        elif name not in verdicts:
+            if name in plan.waiting:
                 verdicts[name] = dry_run.Verdict(report.WAITING,
                                                  dry_run.UNCHANGED)
             continue
-        if awaited:
-            verdicts[name] = dry_run.Verdict(
-                report.in_doubt(verdicts[name].reason, awaited))
+        elif cause is None:
+            # Heat may compare the record of a replacement that is given up.
+            verdicts[name] = verdicts[name]._replace(outcome=dry_run.UPDATED)
+
+        member = draft[str(name)]
         if isinstance(member, stack_resource.StackResource):
             _look_inside(member, plan, name)
-        elif name in rebuilt:
-            verdicts[name] = verdicts[name]._replace(outcome=dry_run.REPLACED)
     return verdicts
 
 

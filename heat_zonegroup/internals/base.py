@@ -49,6 +49,10 @@ class GroupBase(resource_group.ResourceGroup):
         """Raise ResourceFailure if Heat must not replace the whole group."""
         raise NotImplementedError
 
+    def preview_afresh(self) -> None:
+        """Have a draft show a new group, as it replaces the live one."""
+        raise NotImplementedError
+
     def forget_members(self) -> None:
         """Drop what was read of the members, as they have changed."""
         self._outputs = self._nested = None

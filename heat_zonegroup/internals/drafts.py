@@ -6,6 +6,7 @@ A draft has no ID, so finding the live stack that it stands for takes care.
 from typing import Optional
 
 from heat.engine import resource, stack, template
+from heat.engine.resources import stack_resource
 from heat.objects import resource as db
 
 from . import base, records
@@ -23,6 +24,14 @@ def parse(group: base.GroupBase, members: template.Template) -> stack.Stack:
         stack_user_project_id=group.stack.stack_user_project_id)
     draft.set_parent_stack(group.stack)
     return draft
+
+
+def inside(holder: stack_resource.StackResource) -> Optional[stack.Stack]:
+    """Parse the stack in a draft's resource, with all of a group's members."""
+    if 'resource_def' in holder.properties:
+        # The stock group's own method parses one member, whatever the count.
+        return stack_resource.StackResource.get_nested_parameters_stack(holder)
+    return holder.get_nested_parameters_stack()
 
 
 def is_of_an_update(draft: stack.Stack) -> bool:

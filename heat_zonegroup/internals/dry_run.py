@@ -5,17 +5,20 @@ change of type for a replacement and every template member for updated, and it
 cannot foresee the group's repairs.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, NamedTuple, Optional
 
+from heat.common.context import RequestContext
 from heat.engine import resource, stack, update
 
+from ..planning import standing
 from . import fixes, type_change
 
 UNCHANGED, UPDATED, REPLACED = 'unchanged', 'updated', 'replaced'
 
-# An attribute of the draft, where a second copy of the plugin sees it too.
+# Attributes of Heat's objects, where a second copy of the plugin sees them.
 _VERDICTS = '_zoned_group_verdicts'
+_CHECKS = '_zoned_group_checks'
 
 
 class Verdict(NamedTuple):
@@ -45,6 +48,15 @@ def note(draft: stack.Stack, verdicts: Mapping[str, Verdict]) -> None:
     _give_reasons(draft, verdicts)
 
 
+def note_writes(context: RequestContext, excused: Iterable[int],
+                condemned: Iterable[int]) -> None:
+    """Note the records whose last check the group would clear, or fail."""
+    setattr(context, _CHECKS, {
+        **getattr(context, _CHECKS, {}),
+        **dict.fromkeys(excused, standing.COMPLETE),
+        **dict.fromkeys(condemned, standing.FAILED)})
+
+
 def outcome(live: resource.Resource, draft: resource.Resource) -> str:
     """Return what a dry run says of one resource."""
     changes = update.StackUpdate(_Part({live.name: live}),
@@ -58,24 +70,39 @@ def _knowing_zoned_groups(preview: Callable[..., Any]) -> Callable[..., Any]:
         live, draft = self.existing_stack, self.new_stack
         settled = _outcomes_of_members(live, draft)
         for name in _in_both(live, draft):
-            if type_change.is_in_place(live[name], draft[name]):
-                type_change.prepare_draft(live[name], draft[name])
+            old, new = live[name], draft[name]
+            if status := getattr(old.context, _CHECKS, {}).get(old.id):
+                old.action, old.status = old.CHECK, status
+            # Compared with itself, one that is marked unhealthy is replaced.
+            if (type_change.is_in_place(old, new)
+                    and outcome(old, old) != REPLACED):
+                type_change.prepare_draft(old, new)
                 settled[name] = UPDATED
-            elif hasattr(live[name], 'counterpart'):
+            elif _is_zoned(old) and _is_zoned(new):
                 # Heat lists the group's attributes, which need the same read.
-                live[name].counterpart = getattr(draft[name], 'counterpart',
-                                                 None)
-        if not settled:
-            return dict(preview(self))
+                old.counterpart = new.counterpart
 
-        changes = preview(update.StackUpdate(*(
-            _Part({name: part for name, part in side.items()
-                   if name not in settled}) for side in (live, draft)), None))
+        changes: dict[str, list[str]] = preview(
+            update.StackUpdate(_without(live, settled),
+                               _without(draft, settled), None)
+            if settled else self)
         for name, word in settled.items():
             changes[word].append(name)
-        return dict(changes)
+        for name in changes[REPLACED]:
+            if _is_zoned(draft[name]):
+                draft[name].preview_afresh()
+        return changes
 
     return compare
+
+
+def _is_zoned(part: resource.Resource) -> bool:
+    return hasattr(part, 'is_zoned_group')
+
+
+def _without(whole: stack.Stack, names: Collection[str]) -> _Part:
+    return _Part({name: part for name, part in whole.items()
+                  if name not in names})
 
 
 def _outcomes_of_members(live: stack.Stack, draft: stack.Stack,

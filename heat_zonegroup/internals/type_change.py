@@ -21,12 +21,10 @@ def allow(zoned_class: type[resource.Resource]) -> None:
 
 
 def is_in_place(live: resource.Resource, draft: resource.Resource) -> bool:
-    """Return whether an update takes a group to or from this type."""
+    """Return whether a group would go to or from this type in place."""
     return bool(
         hasattr(live, 'is_zoned_group') != hasattr(draft, 'is_zoned_group')
-        and live.check_is_substituted(type(draft))
-        # Heat replaces one that is marked unhealthy.
-        and live.state != (live.CHECK, live.FAILED))
+        and live.check_is_substituted(type(draft)))
 
 
 def prepare_draft(live: resource.Resource, draft: resource.Resource) -> None:

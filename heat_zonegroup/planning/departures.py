@@ -57,7 +57,8 @@ def scale_down(members: Collection[model.Member], size: int,
                          *lists.lost_own_entry(observed, asked.spec)}
 
     causes = {member.name: cause for member, cause in itertools.islice(
-        _departures(members, without_entry, quotas, asked),
+        _departures(members, without_entry, observed.half_replaced, quotas,
+                    asked),
         max(len(members) - size, 0))}
     staying = [m.name for m in members if m.name not in causes]
     if len(staying) > size:
@@ -94,8 +95,9 @@ def _check_entry_holders_leave(members: Collection[model.Member],
 
 
 def _departures(members: Collection[model.Member],
-                without_entry: Collection[int], quotas: Mapping[str, int],
-                asked: request.Request) -> Iterator[_Departure]:
+                without_entry: Collection[int], half_replaced: Collection[int],
+                quotas: Mapping[str, int], asked: request.Request,
+                ) -> Iterator[_Departure]:
     """Yield the unprotected members in the order that scale-down takes them.
 
     1. Temporary members.
@@ -122,7 +124,8 @@ def _departures(members: Collection[model.Member],
         return tally[member.zone] > quotas.get(member.zone or '', 0)
 
     rules: tuple[tuple[Callable[[model.Member], bool], model.Cause], ...] = (
-        (lambda m: m.is_broken, _Cause.SHRINK_NOT_WORKING),
+        (lambda m: m.is_broken or m.name in half_replaced,
+         _Cause.SHRINK_NOT_WORKING),
         (lambda m: m.health is model.Health.STOPPED, _Cause.SHRINK_STOPPED),
         (lambda m: m.zone not in listed and m.zone not in quotas,
          _Cause.SHRINK_UNLISTED if listed else _Cause.SHRINK_ORDER),

@@ -8,6 +8,7 @@ def check(plan: plans.Plan) -> None:
     _check_protected_members_stay(plan)
     if plan.asked.spec.schema.checked:
         _check_zones_are_known(plan)
+        _check_text_stays_text(plan)
         _check_settings_outlast_members(plan)
         lists.check_entries_stay(
             (plan.target.members[name] for name in sorted(plan.redefined)
@@ -54,6 +55,25 @@ def _check_zones_are_known(plan: plans.Plan) -> None:
                 'zones for new members, or state the zone of each existing '
                 f'one by giving {spec.zone_property} a map from '
                 'member name to zone.')
+
+
+def _check_text_stays_text(plan: plans.Plan) -> None:
+    """Refuse to take for zone_var what a member has so far had as text."""
+    spec = plan.asked.spec
+    for name, new in sorted(plan.redefined.items()):
+        member = plan.target.members[name].as_defined()
+        held = plan.observed.properties_of(name)
+        for key, value in spec.values_in(member.zone).items():
+            if (key in held and held[key] != new['properties'].get(key)
+                    and spec.mentions(held[key], spec.zone_var)
+                    and held[key] == spec.substitute(
+                        value.entry(member, spec.start_index),
+                        member._replace(zone=None))):
+                raise model.PlanError(
+                    f'Member {name} has {spec.zone_var} as plain text in '
+                    f'{key}, which would now become its zone. Set zone_var '
+                    'to another word, and use that wherever you mean the '
+                    'zone.')
 
 
 def _check_settings_outlast_members(plan: plans.Plan) -> None:

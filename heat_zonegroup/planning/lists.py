@@ -13,7 +13,7 @@ from . import model
 from .spec import definitions, text, values
 
 # Comma-separated text has no null, so people leave the entry blank.
-_PLACEHOLDERS = (None, '', 'DELETED')
+_PLACEHOLDERS = (None, '', definitions.PLACEHOLDER)
 
 
 def lengths(spec: definitions.MemberSpec) -> dict[str, int]:

@@ -174,6 +174,9 @@ class Observed(NamedTuple):
     # Members that work, but whose update was cancelled, lost its engine, or
     # may have failed before a check hid that.
     cut_short: frozenset[int] = frozenset()
+    # Members whose replacement has failed. The old server runs, but Heat has
+    # taken its ports.
+    half_replaced: frozenset[int] = frozenset()
     whereabouts: Mapping[int, Whereabouts] = EMPTY
     # Members that are not to be repaired now, whatever their health.
     spared: frozenset[int] = frozenset()

@@ -29,9 +29,11 @@ def step(plan: plans.Plan, this: rollout.Step, number: int, total: int,
 
 def reasons(plan: plans.Plan, steps: Iterable[rollout.Step]) -> dict[int, str]:
     """Say, for a dry run, what is done to each member that is touched."""
-    result = {}
+    result: dict[int, str] = {}
     for each in steps:
-        result.update(dict.fromkeys(each.revisited, 'visit'))
+        result.update((name, 'finish what an earlier action left'
+                       if name in plan.observed.untidy else 'visit')
+                      for name in each.revisited)
         result.update((name, ''.join(_removal(plan, name)))
                       for name in each.removed)
         result.update((member.name, ''.join(_deed(plan, member)))

@@ -70,11 +70,9 @@ def steps(observed: model.Observed, target: model.Layout,
     useless = [*sorted(observed.remnants),
                *(m.name for m in leavers if not m.healthy)]
     clearing = Step(removed=[name for name in in_the_way if old[name].healthy])
-    # Heat may have taken their ports for a replacement that did not finish.
-    half_replaced = observed.untidy.difference(observed.cut_short, repairs)
     work = list(map(Step, _batches(
         [*broken, *joiners, *outdated], current, asked, policy, repairs,
-        half_replaced))) or [Step()]
+        observed.half_replaced.difference(repairs)))) or [Step()]
     # A remnant may hold the name or the address that is wanted.
     if in_the_way or observed.remnants:
         # Repairs come first where they can, as they may spare a temporary.
@@ -230,4 +228,5 @@ def _temporary_members(count: int, serving: Iterable[model.Member],
         [*present.values(), *target.members.values()], asked.start_index)
     asked.spec.check_covered(
         members, ', which min_in_service needs during the rollout')
+    asked.spec.check_no_placeholder(members)
     return members

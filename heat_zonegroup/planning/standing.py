@@ -109,6 +109,8 @@ class Standing(NamedTuple):
     physical_id: Optional[str] = None
     # Whether it is in service, although its last update did not finish.
     is_cut_short: bool = False
+    # Whether its old resource works, but a replacement for that has failed.
+    is_half_replaced: bool = False
 
     @property
     def definition(self) -> model.Definition:
@@ -151,7 +153,9 @@ def assess(name: int, records: Sequence[Record], latest: Version,
         is_outcome_hidden=bool(record
                                and record.action in HIDE_THE_LAST_OUTCOME),
         physical_id=record.physical_id if record else None,
-        is_cut_short=member.healthy and not working)
+        is_cut_short=member.healthy and not working,
+        is_half_replaced=member.healthy and any(
+            newer.status == FAILED for newer in working[1:]))
 
 
 def _as_stored(name: int, record: Optional[Record], built_from: Version,

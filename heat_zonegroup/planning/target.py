@@ -62,6 +62,7 @@ def choose(observed: model.Observed, asked: request.Request) -> Target:
         _last_zones(current, members), lists.lengths(asked.spec),
         protected=asked.protected, spares_unzoned=current.spares_unzoned)
     asked.spec.check_covered(members.values())
+    asked.spec.check_no_placeholder(members[name] for name in new_names)
     _check_max_size(layout, asked)
     if new_names or model.Cause.MOVE_FAILOVER in moves.values():
         _check_min_zones(layout, asked)

@@ -122,7 +122,10 @@ def add(group: base.GroupBase, current: live.LiveGroup,
 def _whereabouts(member: model.Member, own: Sequence[_Seen],
                  asked: request.Request, cloud: nova.Nova,
                  ) -> Optional[model.Whereabouts]:
-    zone, *others = {each.zone for each in own}
+    # Any other zone than the one that its template chose would replace it.
+    is_chosen_inside = member.as_defined().zone is None
+    zone, *others = {(is_chosen_inside and each.server.given_zone) or each.zone
+                     for each in own}
     if others or zone is None:
         return None
     wanted = _real_zone(member, asked)

@@ -137,7 +137,9 @@ def _read(nested_id: Optional[str],
             cut_short=frozenset(
                 name for name, m in members.items() if m.is_cut_short or (
                     name in in_doubt and m.is_outcome_hidden
-                    and m.member.healthy))),
+                    and m.member.healthy)),
+            half_replaced=frozenset(name for name, m in members.items()
+                                    if m.is_half_replaced)),
         stored.undo,
         [Replacement(name, newer.id,
                      version(newer.template_id).definitions[name])

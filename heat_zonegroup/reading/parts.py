@@ -6,12 +6,15 @@ the old definition's policy counts.
 """
 
 from collections.abc import Iterator, Mapping
+import contextlib
 from typing import Any, NamedTuple, Optional
 
 from heat.engine import function, resource, stack
+from heat.engine.hot import functions as hot_functions
 from heat.engine.resources import stack_resource, volume_base
 from heat.engine.resources.openstack.nova import server
 
+from ..internals import drafts
 from . import servers
 
 _ZONE_KEYS = 'availability_zone', 'AvailabilityZone'
@@ -26,6 +29,8 @@ class _Part(NamedTuple):
     values: Mapping[str, Any]
     # Whether its zone comes from an attribute, which a draft cannot know.
     zone_is_unknown: bool
+    # Whether no unknown value can bear on its zone, or on its being there.
+    is_certain: bool
 
     @property
     def zone(self) -> Any:
@@ -53,19 +58,44 @@ class _Part(NamedTuple):
         return servers.takes_a_volume_along(self.values)
 
 
+class Rezoning(NamedTuple):
+    """A server or a volume that is certain to get another zone."""
+
+    path: str
+    is_server: bool
+    loses_data: bool
+    before: Any
+    after: Any
+
+
 def first_lost_volume(old: stack.Stack, new: stack.Stack) -> Optional[str]:
     """Return the path of a resource whose data the new draft would delete."""
     at_risk = {path: part for path, part in _parts(old) if part.loses_data()}
     return min(_replaced(at_risk, new), default=None)
 
 
-def first_rezoned_volume(old: stack.Stack, new: stack.Stack) -> Optional[str]:
-    """Return the path of one whose data would go, as it gets another zone."""
-    at_risk = {path: part for path, part in _parts(old)
-               if part.loses_data() and not part.zone_is_unknown}
-    return min((path for path, part in (_parts(new) if at_risk else ())
-                if path in at_risk and not part.zone_is_unknown
-                and part.zone != at_risk[path].zone), default=None)
+def has_zones_at_stake(old: stack.Stack, of_servers: bool) -> bool:
+    """Return whether a new zone could cost data, or a server its zone."""
+    return any(part.loses_data() or (of_servers and part.zone)
+               for part in _certain_parts(old).values())
+
+
+def rezonings(old: stack.Stack, new: stack.Stack) -> list[Rezoning]:
+    before, after = _certain_parts(old), _certain_parts(new)
+    return [Rezoning(path, isinstance(part.draft, server.Server),
+                     part.loses_data(), part.zone, after[path].zone)
+            for path, part in sorted(before.items())
+            if path in after and part.zone != after[path].zone]
+
+
+def _certain_parts(draft: stack.Stack) -> dict[str, _Part]:
+    found = {}
+    # A sound template can fail on a draft's blanks. Heat reports the others.
+    with contextlib.suppress(Exception):
+        for path, part in _parts(draft):
+            if part.is_certain:
+                found[path] = part
+    return found
 
 
 def replaced(old: stack.Stack, new: stack.Stack) -> set[str]:
@@ -86,22 +116,33 @@ def _replaced(before: Mapping[str, _Part], new: stack.Stack) -> set[str]:
 
 
 def _parts(draft: stack.Stack, prefix: str = '', has_blanks: bool = False,
-           ) -> Iterator[tuple[str, _Part]]:
+           is_sample: bool = False) -> Iterator[tuple[str, _Part]]:
     for name, part in draft.items():
         given = part.properties.data
         if isinstance(part, (volume_base.BaseVolume, server.Server)):
             values = {key: _resolved(given[key]) for key in given}
             zones = [key for key in _ZONE_KEYS if key in given]
-            yield prefix + name, _Part(part, draft, values, any(
-                _reads_attribute(given[key])
-                or (has_blanks and not values[key]) for key in zones))
+            is_unknown = any(_reads_attribute(given[key])
+                             or (has_blanks and not values[key])
+                             for key in zones)
+            is_worked_out = has_blanks and not all(
+                isinstance(given[key], (str, hot_functions.GetParam))
+                for key in zones)
+            yield prefix + name, _Part(
+                part, draft, values, is_unknown,
+                not (is_unknown or is_worked_out or is_sample))
         elif (isinstance(part, stack_resource.StackResource)
               # A zoned group inside a member guards its own volumes.
               and 'discard_volumes_on_move' not in part.properties):
-            inner = part.get_nested_parameters_stack()
+            blanks_below = has_blanks or _reads_attribute(given)
+            inner = drafts.inside(part)
+            # A group whose count is unknown may well have members.
+            may_hide = blanks_below and inner is not None and not inner
+            if may_hide:
+                inner = part.get_nested_parameters_stack()
             if inner is not None:
-                yield from _parts(inner, f'{prefix}{name}/',
-                                  has_blanks or _reads_attribute(given))
+                yield from _parts(inner, f'{prefix}{name}/', blanks_below,
+                                  is_sample or may_hide)
 
 
 def _reads_attribute(snippet: Any) -> bool:
@@ -111,6 +152,6 @@ def _reads_attribute(snippet: Any) -> bool:
 def _resolved(snippet: Any) -> Any:
     try:
         return function.resolve(snippet)
-    except (TypeError, ValueError):
+    except Exception:
         # A function was given the null that stands for an attribute.
         return None

@@ -15,8 +15,6 @@ _MAY_BE_NULL = 'removal_policies', 'removal_policies_mode'
 # These hold the members' properties, which are validated as they resolve.
 _FOR_MEMBERS = 'resource_def', 'zone_settings'
 
-_BY_NAME = 'refs_map', schema.ZONES_MAP, schema.MEMBER_DETAILS
-
 _Test = Callable[[function.Function], bool]
 
 
@@ -40,8 +38,12 @@ class Doubts(NamedTuple):
     """What a dry run cannot know of one stack."""
 
     # The attributes of any other resource may change.
-    unchanged_resources: Collection[str]
-    unknown_parameters: Collection[str]
+    unchanged_resources: Collection[str] = ()
+    # The resources that stay, but whose ID may change.
+    unknown_ids: Collection[str] = ()
+    unknown_parameters: Collection[str] = ()
+    # Whether a stock group above has dropped unknown values without a trace.
+    is_blind: bool = False
 
     def cover(self, call: function.Function) -> bool:
         return _fails(call) or _holds(call, self._is_unknown)
@@ -52,6 +54,11 @@ class Doubts(NamedTuple):
                          if _any_function(snippet, self.cover))
 
     def _is_unknown(self, call: function.Function) -> bool:
+        if isinstance(call, function.Macro):
+            # Any parameter may bear on the condition of an "if".
+            return bool(self.unknown_parameters)
+        if isinstance(call, hot_functions.GetResource):
+            return function.resolve(call.args) in self.unknown_ids
         if isinstance(call, hot_functions.GetParam):
             path = function.resolve(call.args)
             name = path if isinstance(path, str) else path[0]
@@ -94,7 +101,10 @@ def at_validation(group: resource.Resource, strict: bool) -> Given:
 
 
 def in_dry_run(group: resource.Resource, doubts: Doubts) -> Given:
-    return _with_stand_ins(group, doubts.cover)
+    given = _with_stand_ins(group, doubts.cover)
+    if doubts.is_blind:
+        return given._replace(unknown=frozenset(['what its parent passes']))
+    return given
 
 
 def _with_stand_ins(group: resource.Resource, is_unknown: _Test) -> Given:
@@ -127,7 +137,7 @@ def members_read_by_name(group: resource.Resource) -> frozenset[int]:
     for key, *path in _attributes_read(group):
         if key.startswith('resource.'):
             names.add(text.number(key.split('.')[1]))
-        elif key in _BY_NAME and path:
+        elif key in schema.BY_MEMBER_NAME and path:
             names.add(text.number(path[0]))
     return frozenset(name for name in names if name is not None)
 
@@ -234,7 +244,7 @@ def _holds(snippet: Any, test: _Test) -> bool:
     """Return whether a function passes a test, even one inside another."""
     if isinstance(snippet, function.Macro):
         # Of an "if", only the branch that is taken.
-        return _holds(snippet.parsed, test)
+        return test(snippet) or _holds(snippet.parsed, test)
     if isinstance(snippet, function.Function):
         return test(snippet) or _holds(snippet.args, test)
     return any(_holds(child, test) for child in _children(snippet))

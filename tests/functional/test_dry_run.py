@@ -1,9 +1,13 @@
 """A dry run shows the plan, or says what it cannot know."""
 
 import json
+import subprocess
+import sys
 
-from tests.functional import base
+from tests.functional import base, health
 from tests.functional.base import group, node, server, stock_group
+from tools import stacks
+from tools.sandbox import process
 
 VALUE = {'get_attr': ['source', 'value']}
 
@@ -24,7 +28,7 @@ def given_by_a_parent(values, beside):
     return request
 
 
-class DryRun(base.SandboxTest):
+class DryRun(health.HealthTest):
 
     def dry_run(self, **request):
         """Return what would happen to the members, by member name."""
@@ -132,10 +136,75 @@ class ReferenceTest(DryRun):
                          self.reasons(template=change))
         self.update(change)
         self.assertEqual(
-            {'update (user_data changed), as far as is known without '
-             'user_data', 'add'},
+            {'not known until the update gives user_data', 'add'},
             self.reasons(template=group(3, member=server(user_data=VALUE),
                                         beside=source('b'))))
+        self.assertEqual(
+            {'update (image, user_data changed), as far as is known without '
+             'user_data'},
+            self.reasons(template=group(2, beside=source('b'), member=server(
+                user_data=VALUE, image='new'))))
+
+    def test_doubts_a_template_in_which_something_is_to_be_repaired(self):
+        files = {'source.yaml': json.dumps(base.template(
+            {'secret': {'type': 'OS::Heat::RandomString'}},
+            {'value': {'get_attr': ['secret', 'value']}}))}
+        template = group(1, member=server(user_data=VALUE),
+                         beside={'source': {'type': 'source.yaml'}})
+        self.create(template, files=files)
+        self.stack.nested('source').mark_unhealthy('secret')
+        self.assertEqual({'not known until the update gives user_data'},
+                         self.reasons(template=template, files=files))
+
+    def test_doubts_the_id_that_an_edited_template_gives_itself(self):
+        def files(length):
+            return {'source.yaml': json.dumps(base.template(
+                {'secret': {'type': 'OS::Heat::RandomString',
+                            'properties': {'length': length}}},
+                {'OS::stack_id': {'get_resource': 'secret'}}))}
+
+        template = group(1, beside={'source': {'type': 'source.yaml'}},
+                         member=server(user_data={'get_resource': 'source'}))
+        self.create(template, files=files(5))
+        self.assertEqual({'unchanged': '0'},
+                         self.dry_run(template=template, files=files(5)))
+        self.assertEqual({'not known until the update gives user_data'},
+                         self.reasons(template=template, files=files(6)))
+
+    def test_doubts_a_condition_on_what_a_parent_does_not_know(self):
+        def request(value):
+            inner = group({'if': [{'equals': [{'get_param': 'size'}, 'big']},
+                                  2, 1]})
+            inner['parameters'] = {'size': {'type': 'string'}}
+            found = base.inside_a_template(inner, source(value))
+            found['template']['resources']['inner']['properties'] = {
+                'size': VALUE}
+            return found
+
+        self.create(**request('big'))
+        self.assertEqual({'updated': '01'}, self.dry_run(**request('huge')))
+
+    def test_group_in_a_member_of_another(self):
+        def request(kind, value):
+            inner = group({'get_param': 'count'}, start_index=7)
+            inner['parameters'] = {'count': {'type': 'number'}}
+            return {'files': {'inner.yaml': json.dumps(inner)},
+                    'template': base.template({**source(value), 'cells': {
+                        'type': kind, 'properties': {
+                            'count': 2, 'resource_def': {
+                                'type': 'inner.yaml',
+                                'properties': {'count': VALUE}}}}})}
+
+        for kind in stacks.STOCK_GROUP, stacks.ZONED_GROUP:
+            self.create(**request(kind, 1))
+            self.assertEqual([], self.names('deleted', **request(kind, 1)))
+            self.assertEqual({'updated': '0177'},
+                             self.dry_run(**request(kind, 2)))
+
+    def test_other_stacks_are_compared_as_before(self):
+        self.create(base.template({'vm': server(), **source('az2')}))
+        self.assertEqual(['vm'], self.names('replaced', template=base.template(
+            {'vm': server(availability_zone=VALUE), **source('az2')})))
 
     def test_reads_what_a_parent_passes_down(self):
         def request(count, value):
@@ -183,8 +252,69 @@ class TypeChangeTest(DryRun):
             self.update(**wrap(stock_group(3)))
             self.assertPlaced('1: 2: 3:')
 
-    def test_group_that_is_marked_unhealthy_is_still_replaced(self):
+    def test_after_a_failed_check(self):
+        for member in server(), node():
+            self.create(stock_group(2, member))
+            self.set_status('0', 'SHUTOFF')
+            self.check()
+            self.assertEqual([], self.names(
+                'replaced', template=group(2, None, member),
+                files=base.NODE_FILES))
+
+    def test_after_a_failed_update(self):
         self.create(stock_group(1))
-        self.stack.mark_unhealthy('group')
-        self.assertEqual(['group'],
-                         self.names('replaced', template=group(1, None)))
+        self.update(stock_group(1, server(image='broken', user_data='new')),
+                    expect='UPDATE_FAILED')
+        self.assertEqual({'updated': '0'},
+                         self.dry_run(template=group(1, None)))
+
+    def test_group_that_is_marked_unhealthy_is_still_replaced(self):
+        for template in stock_group(1, node()), group(1, None, node()):
+            self.create(template)
+            self.stack.mark_unhealthy('group')
+            self.assertEqual({'deleted': '0', 'added': '0'}, self.dry_run(
+                template=group(1, None, node(image='new'))))
+
+
+class FilterTest(DryRun):
+
+    def printed(self, template, files=base.NODE_FILES):
+        return subprocess.check_output(
+            [sys.executable, 'examples/dry_run_members.py', 'group'],
+            input=json.dumps(self.stack.dry_run(template, files=files)),
+            cwd=process.REPOSITORY, text=True).splitlines()
+
+    def test_names_what_a_template_member_loses(self):
+        self.create(group(2, member=node()))
+        self.assertEqual(
+            ['0  updated    update (user_data changed); server is replaced',
+             '1  updated    update (image changed)'],
+            self.printed(group(2, member=node(user_data=['new', None],
+                                              image=[None, 'new']))))
+
+    def test_names_a_resource_that_the_members_template_drops(self):
+        self.create(group(1, member=node()))
+        member = json.loads(base.NODE_FILES['node.yaml'])
+        del member['resources']['volume']
+        self.assertEqual(
+            ['0  updated    update (node.yaml changed); volume is deleted'],
+            self.printed(group(1, member=node()),
+                         {'node.yaml': json.dumps(member)}))
+
+    def test_foresees_a_repair(self):
+        repair = 'repair (its server is gone or in ERROR)'
+        for member, line in (
+                (server(), f'0  replaced   {repair}'),
+                (node(), f'0  updated    {repair}; server is replaced')):
+            self.create(health.repairing(1, member=member))
+            self.lose('0')
+            self.assertEqual([line],
+                             self.printed(health.repairing(1, member=member)))
+            self.assertEqual({'0': 'ok'}, self.details('health'))
+
+    def test_shows_that_an_autoscaling_group_loses_its_members(self):
+        self.create(base.template({'group': {
+            'type': 'OS::Heat::AutoScalingGroup', 'properties': {
+                'min_size': 1, 'max_size': 1, 'resource': server()}}}))
+        self.assertEqual(['added', 'deleted'], [
+            line.split()[1] for line in self.printed(group(1))])

@@ -46,6 +46,8 @@ class PerMemberListTest(base.SandboxTest):
     def test_placeholder_alone_says_who_leaves(self):
         self.create(flavored('xyz'))
         self.update(flavored(['DELETED', 'y', 'z'], 2))
+        self.assertRefused('would give the new member 0 the entry DELETED',
+                           self.update, flavored(['DELETED', 'y', 'z'], 3))
         self.assertPlaced('1:az2 2:az3')
 
     def test_longer_list_may_not_deal_survivors_anew(self):

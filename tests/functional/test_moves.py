@@ -42,15 +42,6 @@ class VolumeTest(base.SandboxTest):
         self.assertPlaced('0:az1 1:az2')
         self.assertEqual(['1'], self.destroyed('volume'))
 
-    def test_edit_that_gives_a_volume_another_zone_is_refused(self):
-        self.create(group(2, member=node()))
-        self.assertRefused('gives resource 0/volume another availability_zone',
-                           self.update, group(2, member=node()),
-                           files=zoned_volume_files())
-        self.update(group(2, member=node(), discard_volumes_on_move=True),
-                    files=zoned_volume_files())
-        self.assertEqual(['0', '1'], self.destroyed('volume'))
-
     def test_deletion_policy_counts_only_from_an_earlier_update(self):
         retaining = zoned_volume_files('Retain')
         self.create(evacuating('az1'), files=zoned_volume_files())

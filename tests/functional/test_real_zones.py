@@ -1,17 +1,8 @@
 """A server counts in the zone where it stands, if it was given none."""
 
-import json
-
 from tests.functional import base, health
 from tests.functional.base import group, node, server, stock_group
 from tests.functional.test_moves import LOSES_VOLUME, zoned_volume_files
-
-
-def files_that_know_no_zone():
-    member = json.loads(base.NODE_FILES['node.yaml'])
-    del member['parameters']['availability_zone']
-    del member['resources']['server']['properties']['availability_zone']
-    return {'node.yaml': json.dumps(member)}
 
 
 class ZonelessTest(health.HealthTest):
@@ -42,40 +33,6 @@ class ZonelessTest(health.HealthTest):
         self.assertRefused(LOSES_VOLUME, self.update, group(
             2, member=node(user_data='new'), rebalance='even'), files=files)
         self.assertEqual([], self.destroyed('volume'))
-
-    def test_template_gains_and_loses_a_zone_parameter(self):
-        self.create(stock_group(2, node()), files=files_that_know_no_zone())
-        self.update(group(2, None, node()), files=files_that_know_no_zone())
-        self.update(group(3, member=node()), files=zoned_volume_files())
-        self.assertPlaced('0: 1: 2:az3')
-        self.update(group(2, None, node(), remove=[2]),
-                    files=files_that_know_no_zone())
-        self.assertEqual(['2'], self.destroyed())
-        self.assertEqual(['2'], self.destroyed('volume'))
-
-    def test_required_zone_is_not_gained_at_the_cost_of_a_volume(self):
-        member = json.loads(zoned_volume_files()['node.yaml'])
-        del member['parameters']['availability_zone']['default']
-        self.create(stock_group(2, node()), files=files_that_know_no_zone())
-        self.assertIn('gives resource 0/volume another availability_zone',
-                      self.update(group(2, member=node()),
-                                  files={'node.yaml': json.dumps(member)},
-                                  expect='UPDATE_FAILED'))
-        self.assertEqual([], self.destroyed() + self.destroyed('volume'))
-
-    def test_zone_parameter_takes_over_from_a_lookup_by_index(self):
-        member = json.loads(zoned_volume_files()['node.yaml'])
-        member['parameters']['zones'] = {
-            'type': 'json', 'default': {'0': 'az2', '1': 'az3'}}
-        del member['parameters']['availability_zone']
-        for resource in member['resources'].values():
-            resource['properties']['availability_zone'] = {
-                'get_param': ['zones', {'get_param': 'name'}]}
-        self.create(stock_group(2, node()),
-                    files={'node.yaml': json.dumps(member)})
-        self.update(group(3, member=node()), files=zoned_volume_files())
-        self.assertPlaced('0:az2 1:az3 2:az1')
-        self.assertEqual([], self.destroyed() + self.destroyed('volume'))
 
     def test_rebalance_moves_the_fewest(self):
         self.create(stock_group(3))

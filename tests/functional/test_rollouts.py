@@ -192,6 +192,14 @@ class FailureTest(RolloutTest):
             self.assertPlaced('0:az1 1:az1')
             self.assertEqual([], self.destroyed())
 
+    def test_member_whose_replacement_failed_leaves_first(self):
+        self.create(group(3, ['az1'], server(user_data='old')))
+        self.update(group(3, ['az1'], server(
+            image=['broken', 'linux', 'linux'],
+            user_data=['new', 'old', 'old'])), expect='UPDATE_FAILED')
+        self.update(group(2, ['az1'], server(user_data='old')))
+        self.assertPlaced('1:az1 2:az1')
+
     def test_stack_check_does_not_make_a_failed_move_count(self):
         self.create(group(2, ['az1'], node()))
         self.cloud.set_zone('az2', 'full')

@@ -15,8 +15,9 @@ def sketch(plan, **policy):
 
 
 def half_replaced(plan, name):
+    names = frozenset([name])
     return plan._replace(
-        observed=plan.observed._replace(untidy=frozenset([name])))
+        observed=plan.observed._replace(untidy=names, half_replaced=names))
 
 
 class StepsTest(base.PlanningTest):

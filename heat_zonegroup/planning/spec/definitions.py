@@ -8,6 +8,8 @@ from .. import model
 from . import text, values, zone_settings, zone_source
 
 ZONE_INDEX_VAR = '%zone_index%'
+# What a list may hold in place of a removed member's entry.
+PLACEHOLDER = 'DELETED'
 
 
 class MemberSpec:
@@ -53,7 +55,7 @@ class MemberSpec:
                                and None in map(text.number, given))
         if (not schema.is_collection(given) or takes_it_whole
                 or is_placeholder_data):
-            if _is_blank(given) or self._mentions(given, self.zone_var):
+            if _is_blank(given) or self.mentions(given, self.zone_var):
                 return zone_source.ZoneList()
             return zone_source.FixedZone(given)
 
@@ -139,9 +141,19 @@ class MemberSpec:
                 f'{where} has no entry for {text.members(names)}{remark}. '
                 'A per-member map never repeats, so add an entry for each.')
 
+    def check_no_placeholder(self, newcomers: Iterable[model.Member]) -> None:
+        for member in newcomers:
+            for value in self.values_in(member.zone).values():
+                if isinstance(value, values.ListValue) and value.entry(
+                        member, self.start_index) == PLACEHOLDER:
+                    raise model.PlanError(
+                        f'{value.where} would give the new member '
+                        f'{member.name} the entry {PLACEHOLDER}. Put a value '
+                        'there, or add the name to removal_policies.')
+
     def uses(self, variable: str, zone: Optional[str] = None) -> bool:
         """Return whether the members of a zone use a variable."""
-        return any(self._mentions(entry, variable)
+        return any(self.mentions(entry, variable)
                    for value in self.values_in(zone).values()
                    for entry in value.all_entries())
 
@@ -153,7 +165,7 @@ class MemberSpec:
     def has_variables(self, value: Any) -> bool:
         return any(map(self._variables.search, _strings(value)))
 
-    def _mentions(self, value: Any, variable: str) -> bool:
+    def mentions(self, value: Any, variable: str) -> bool:
         return any(variable in self._variables.findall(string)
                    for string in _strings(value))
 
@@ -197,10 +209,11 @@ class MemberSpec:
 
         key = self.zone_property
         if member.zone is None:
-            # Heat would replace a server whose blank zone became unset.
+            # A blank replaces nothing, even where a zone is required.
             blank = ((previous or {}).get('properties') or {}).get(key)
-            if blank == '':
-                properties.setdefault(key, blank)
+            if blank == '' or (standing.is_unzoned
+                               and key in self.schema.required):
+                properties.setdefault(key, '')
         elif (key in self.schema.properties and _is_blank(dealt.get(key))
               and key not in self.overrides.get(member.zone, ())):
             properties[key] = member.zone

@@ -147,10 +147,14 @@ def zones_listed_in(properties: Mapping[str, Any]) -> list[str]:
     return _as_written(properties.get('availability_zones'))
 
 
+def zone_property_in(properties: Mapping[str, Any]) -> str:
+    return str(properties.get('zone_property') or 'availability_zone').strip()
+
+
 def zone_request(properties: Mapping[str, Any]) -> tuple[Any, ...]:
     """Return the zones and the rebalance mode in properties."""
     members = (properties.get('resource_def') or {}).get('properties') or {}
-    key = (properties.get('zone_property') or 'availability_zone').strip()
+    key = zone_property_in(properties)
     return (zones_listed_in(properties),
             _as_written(properties.get('discover_zones')), members.get(key),
             keyword(properties.get('rebalance') or NONE))
