@@ -39,11 +39,10 @@ def check_edits(group: base.GroupBase, plan: plans.Plan, thoroughly: bool,
                       plan.current.members[names[0]].as_defined().zone)
         for name in names if thoroughly else names[:1]:
             built = _as_built(group, plan, name)
-            if not parts.has_zones_at_stake(built, of_servers=hands_over):
-                break
-            for change in parts.rezonings(built, _as_planned(
-                    group, plan, name, plan.redefined[name])):
-                _check_rezoning(plan, name, change, hands_over)
+            if parts.has_zones_at_stake(built, of_servers=hands_over):
+                for change in parts.rezonings(built, _as_planned(
+                        group, plan, name, plan.redefined[name])):
+                    _check_rezoning(plan, name, change, hands_over)
 
 
 def _check_rezoning(plan: plans.Plan, name: int, change: parts.Rezoning,
