@@ -1,7 +1,8 @@
 """Carry out a plan, one update of the nested stack after another.
 
-Between steps the group is read again. If a zone has failed, or a member's
-health is not what the plan assumed, the rest is planned anew.
+Between steps the group is read again. If a zone has failed, a member's health
+is not what the plan assumed, or an earlier operation's cancel has struck late,
+the rest is planned anew.
 """
 
 from collections.abc import Container, Generator, Mapping
@@ -59,12 +60,20 @@ class Executor:
                 self.undo.templates))
 
         remaining: Optional[checks.Checked] = checked
+        may_retry = True
         while remaining is not None:
             asked = remaining.plan.asked
             try:
                 changed = yield from self._apply(remaining, checker)
                 remaining = changed and checker.run(changed, decide, asked)
             except exception.ResourceFailure:
+                if may_retry and self._nested_stack.was_hit_by_a_late_cancel():
+                    may_retry = False
+                    self._announce('Going on after the late effect of an '
+                                   'earlier cancel')
+                    remaining = checker.run(
+                        (yield from self.read_when_idle()), decide, asked)
+                    continue
                 if not asked.failover:
                     raise
                 self._nested_stack.stop_if_overtaken()

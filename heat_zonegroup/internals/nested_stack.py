@@ -6,6 +6,7 @@ whenever they have nothing to do for a second.
 
 import collections
 from collections.abc import Callable, Collection, Iterable, Iterator
+import re
 from typing import NamedTuple, Optional
 
 from heat.common import exception, service_utils, timeutils
@@ -27,6 +28,7 @@ from . import (
 Task = Iterator[None]
 
 _CANCEL_IS_LOST_SECONDS = 10
+_CANCELLED = re.compile(standing.CANCELLED.replace('UPDATE', '[A-Z]+'))
 
 
 class Work(NamedTuple):
@@ -55,6 +57,7 @@ class NestedStack:
         self.is_overtaken = is_overtaken
         self._last_cancel: Optional[timeutils.Duration] = None
         self._dead_engines: set[str] = set()
+        self._follows_a_cancel = False
 
     def stop_if_overtaken(self) -> None:
         # Heat cancels only the nested update in flight, not those to come.
@@ -76,6 +79,8 @@ class NestedStack:
         """
         group = self._group
         while (nested := self._record()) and nested.status != group.COMPLETE:
+            self._follows_a_cancel |= (nested.status == group.IN_PROGRESS
+                                       or _was_cancelled(nested))
             if nested.status == group.IN_PROGRESS and nested.action in (
                     group.CREATE, group.UPDATE):
                 self._cancel()
@@ -87,6 +92,16 @@ class NestedStack:
                     return
             yield
             self.stop_if_overtaken()
+
+    def was_hit_by_a_late_cancel(self) -> bool:
+        """Return whether a step has failed for its predecessor's cancel.
+
+        Heat cancels the stacks inside the members in a thread of its own,
+        which can still be at it when the next operation has begun.
+        """
+        nested = self._record()
+        return bool(self._follows_a_cancel and nested
+                    and _was_cancelled(nested) and not self.is_overtaken())
 
     def apply(self, members: template.Template, work: Work) -> Task:
         """Give the nested stack a template, working only on some members."""
@@ -260,6 +275,10 @@ class NestedStack:
 
     def _record(self) -> Optional[records.Stack]:
         return records.stack(self._group.resource_id)
+
+
+def _was_cancelled(nested: records.Stack) -> bool:
+    return bool(_CANCELLED.search(nested.status_reason or ''))
 
 
 def _unfinished(begun: traversal.Traversal, rows: Iterable[records.Progress],

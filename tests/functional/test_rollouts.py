@@ -263,6 +263,21 @@ class InterruptionTest(RolloutTest):
             self.update(self.rollout)
             self.assertEachReplacedOnce()
 
+    def test_update_outlasts_the_late_effect_of_an_earlier_cancel(self):
+        self.start_rollout(node)
+        self.heat.actions.cancel_without_rollback(self.stack.path)
+        self.stack.wait('UPDATE_FAILED')
+        inside = self.stack.nested('group', '1')
+        stacks.wait_until(lambda: inside.show().status == 'FAILED')
+        self.update(group(3, policy=rolling(), member=node(
+            user_data='newer', metadata=[BRISK, {'boot_seconds': 5}, BRISK]),
+            indexed_properties=['metadata']), expect=None)
+        stacks.wait_until(lambda: inside.show().status == 'IN_PROGRESS')
+        self.heat.actions.cancel_without_rollback(inside.path)
+        self.stack.wait('UPDATE_COMPLETE')
+        self.assertEvent('Going on after the late effect')
+        self.assertEqual(['newer'] * 3, self.user_data())
+
     def test_cancel_with_rollback_keeps_the_server_being_replaced(self):
         self.start_rollout()
         self.heat.actions.cancel_update(self.stack.path)
