@@ -61,6 +61,7 @@ NEEDED: dict[str, Optional[str]] = {
     'heat.engine.stack:Stack.db_resource_get': 'self name',
     'heat.engine.stack:Stack.mark_complete': 'self',
     'heat.engine.stack:Stack.resource_by_refid': 'self refid',
+    'heat.engine.stack:Stack.store': 'self backup exp_trvsl',
     'heat.engine.sync_point:create':
         'context entity_id traversal_id is_update stack_id',
     'heat.engine.sync_point:update_input_data':

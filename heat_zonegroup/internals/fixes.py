@@ -13,13 +13,13 @@ import threading
 from typing import Any
 
 from heat.common import exception
-from heat.engine import check_resource, resource
+from heat.engine import check_resource, resource, stack
 from heat.engine.hot import functions
 from heat.engine.resources import stack_resource
 from heat.objects import resource as db
 from oslo_log import log as logging
 
-from . import blank_zones, reconnection
+from . import blank_zones, reconnection, records
 
 LOG = logging.getLogger(__name__)
 
@@ -53,6 +53,8 @@ def apply() -> None:
     wrap(resource.Resource, 'update_template_diff_properties',
          blank_zones.taking_blank_for_unset,
          'a blank zone would replace a server or a volume that had none')
+    wrap(stack.Stack, 'store', _following_a_failure,
+         'an update could be dropped as the one before it failed')
 
     # The class came with native threads, in Heat 25.
     thread_group = getattr(service, 'ThreadGroup', None)
@@ -148,6 +150,27 @@ def _only_if_older(handle_preempt: _Function) -> _Function:
             handle_preempt(self)
 
     return preempt
+
+
+def _following_a_failure(store: _Function) -> _Function:
+    """Begin an operation although the one before has failed since it was read.
+
+    A failure or a cancel changes the traversal, so Heat takes it for a rival
+    and drops the request that it has accepted, without a word.
+    """
+
+    def store_anyway(self: Any, *args: Any, **kwargs: Any) -> Any:
+        stack_id = store(self, *args, **kwargs)
+        if (stack_id is None and self.status == self.IN_PROGRESS
+                and kwargs.get('exp_trvsl')):
+            now = records.stack(self.id)
+            if now and (now.status, now.raw_template_id) == (
+                    self.FAILED, self.prev_raw_template_id):
+                return store(self, *args, **{
+                    **kwargs, 'exp_trvsl': now.current_traversal})
+        return stack_id
+
+    return store_anyway
 
 
 def _keeps_finished_threads(group: Any) -> bool:

@@ -9,6 +9,8 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
+from wsgiref import simple_server
 
 from heatclient import exc
 import testtools
@@ -101,6 +103,32 @@ class LatePreemptTest(base.SandboxTest):
         self.assertTrue(self.cancels('mended'))
 
 
+class DroppedUpdateTest(base.SandboxTest):
+
+    def test_update_begins_although_the_last_ends_during_its_validation(self):
+        self.create(base.template({}))
+        self.update(holding('paused'), expect=None, environment={
+            'resource_registry': {'resources': {
+                'it': {'hooks': 'pre-create'}}}})
+
+        def serve_once_cancelled(request, start_response):
+            if not fetched:
+                self.heat.actions.cancel_without_rollback(self.stack.path)
+                self.stack.wait('UPDATE_FAILED')
+            fetched.append(request['PATH_INFO'])
+            start_response('200 OK', [])
+            return [json.dumps(base.template({})).encode()]
+
+        fetched = []
+        web = self.enterContext(
+            simple_server.make_server('127.0.0.1', 0, serve_once_cancelled))
+        threading.Thread(target=web.serve_forever).start()
+        self.addCleanup(web.shutdown)
+        self.update(base.template({'late': {
+            'type': f'http://127.0.0.1:{web.server_port}/empty.yaml'}}))
+        self.assertEqual(['late'], list(self.stack.resources()))
+
+
 class OvertakingTest(base.SandboxTest):
 
     def overtake_repeatedly(self, member):
@@ -156,7 +184,8 @@ class StartTest(testtools.TestCase):
                     'CheckResource._stale_resource_needs_retry',
                     'StackResource.handle_preempt',
                     'Resource.update_convergence',
-                    'Resource.update_template_diff_properties']
+                    'Resource.update_template_diff_properties',
+                    'Stack.store']
         if THREADED:
             expected += ['ThreadGroup.add_thread', 'Yaql._parse']
         if THREADED and FAULTY_PYTHON:
