@@ -2,6 +2,7 @@
 
 import collections
 from collections.abc import Mapping
+import functools
 from typing import Any
 
 from heat.common import exception
@@ -11,7 +12,7 @@ from . import schema
 from .internals import base
 from .planning import model
 from .planning.spec import request, text
-from .reading import live
+from .reading import live, surroundings
 
 _HEALTH_WORDS = {model.Health.HEALTHY: 'ok', model.Health.STOPPED: 'stopped',
                  model.Health.DEAD: 'dead'}
@@ -57,8 +58,17 @@ def _live(group: base.GroupBase) -> live.LiveGroup:
 def _given_zones(group: base.GroupBase) -> dict[str, Any]:
     observed = _live(group).observed
     key = request.zone_property_in(group.last_properties)
-    return {str(name): observed.properties_of(name).get(key) or ''
-            for name in observed.layout.members}
+
+    @functools.cache
+    def default(around: model.Surroundings, type_name: str) -> Any:
+        return surroundings.of(around).default_of(type_name, key) or ''
+
+    def given(name: int) -> Any:
+        zone = observed.properties_of(name).get(key)
+        return zone if zone is not None else default(
+            observed.surroundings[name], observed.definitions[name]['type'])
+
+    return {str(name): given(name) for name in observed.layout.members}
 
 
 def _details(group: base.GroupBase) -> dict[str, dict[str, Any]]:

@@ -72,6 +72,9 @@ class ZonedResourceGroup(base.GroupBase):
         self.counterpart = live.LiveGroup()
         self.forget_members()
 
+    def preview_way_back(self, stock: Any) -> None:
+        preview.way_back(self, stock)
+
     def check_replaceable(self, new_properties: Mapping[str, Any]) -> None:
         protected = request.protected(new_properties['protected_members'])
         if guarded := protected.intersection(self.layout().members):

@@ -188,8 +188,8 @@ ATTRIBUTES = {
         'A map from member name to zone, null for a member without one.',
         type=attributes.Schema.MAP),
     GIVEN_ZONES: attributes.Schema(
-        'A map from member name to the value of its zone property, which is '
-        'blank for a member that was given no zone.',
+        'A map from member name to the value of its zone property, or else '
+        "that property's default. It is blank if there is neither.",
         type=attributes.Schema.MAP),
     REFS_BY_ZONE: attributes.Schema(
         'A map from zone to the IDs of its members.',

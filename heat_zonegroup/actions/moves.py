@@ -1,7 +1,9 @@
 """The checks on giving a member another zone, or its first."""
 
 import collections
-from collections.abc import Iterable
+from collections.abc import Mapping
+import functools
+from typing import Any
 
 from heat.engine import stack
 
@@ -26,23 +28,24 @@ def check_volumes(group: base.GroupBase, plan: plans.Plan) -> None:
                 'discard_volumes_on_move.')
 
 
-def check_edits(group: base.GroupBase, plan: plans.Plan, thoroughly: bool,
-                ) -> None:
+def check_edits(group: base.GroupBase, plan: plans.Plan,
+                current: live.LiveGroup, thoroughly: bool) -> None:
     """Refuse an edit that changes a zone inside a member, at a loss.
 
     Unless that is done thoroughly, one member stands for all that are alike.
     """
-    spec = plan.asked.spec
-    for names in _alike(plan):
+    spec, kinds = plan.asked.spec, _alike(plan)
+    held = parts.zones_held(str(current.stack_id)) if kinds else {}
+    for names in kinds:
         # Its template may have picked a zone, which the group now gives.
         hands_over = (spec.zone_property in spec.schema.properties and not
                       plan.current.members[names[0]].as_defined().zone)
         for name in names if thoroughly else names[:1]:
-            built = _as_built(group, plan, name)
-            if parts.has_zones_at_stake(built, of_servers=hands_over):
-                for change in parts.rezonings(built, _as_planned(
-                        group, plan, name, plan.redefined[name])):
-                    _check_rezoning(plan, name, change, hands_over)
+            for change in parts.rezonings(
+                    _as_built(group, plan, name), held, functools.partial(
+                        _as_planned, group, plan, name, plan.redefined[name]),
+                    of_servers=hands_over):
+                _check_rezoning(plan, name, change, hands_over)
 
 
 def _check_rezoning(plan: plans.Plan, name: int, change: parts.Rezoning,
@@ -55,8 +58,7 @@ def _check_rezoning(plan: plans.Plan, name: int, change: parts.Rezoning,
             'zone as it is, give it a deletion_policy that keeps its data in '
             'an earlier update, or set discard_volumes_on_move.')
     handed = plan.redefined[name].get('properties', {}).get(key)
-    if (hands_over and change.is_server and change.before
-            and change.after in (None, handed)):
+    if hands_over and change.is_server and change.zone in (None, handed):
         raise model.PlanError(
             f'The server {change.path} would be replaced, and lose the zone '
             f'that the template of member {name} gave it. List the zones in '
@@ -64,7 +66,7 @@ def _check_rezoning(plan: plans.Plan, name: int, change: parts.Rezoning,
             'exactly the zone that it has.')
 
 
-def _alike(plan: plans.Plan) -> Iterable[list[int]]:
+def _alike(plan: plans.Plan) -> list[list[int]]:
     """Sort the edited members by zone, old revision and what changes."""
     kinds = collections.defaultdict(list)
     for name in sorted(plan.redefined.keys() - set(plan.relocations())):
@@ -73,25 +75,29 @@ def _alike(plan: plans.Plan) -> Iterable[list[int]]:
             kinds[(before.as_defined().zone,
                    plan.observed.surroundings_of(name),
                    *plan.differences(name))].append(name)
-    return kinds.values()
+    return list(kinds.values())
 
 
 def with_zones_gained(group: base.GroupBase, plan: plans.Plan,
                       current: live.LiveGroup) -> plans.Plan:
     """Give its zone to each zoneless member that is changed anyway, if fit."""
     spec, gains = plan.asked.spec, {}
-    for name in {*plan.redefined, *plan.repairs()} - plan.waiting:
-        member = plan.target.members[name]
-        zoned = member._replace(defined_as=None)
-        if member.is_unzoned and not spec.map_without(zoned):
+    unzoned = [name for name in {*plan.redefined, *plan.repairs()}
+               if plan.target.members[name].is_unzoned
+               and name not in plan.waiting]
+    held = parts.zones_held(str(current.stack_id)) if unzoned else {}
+    for name in unzoned:
+        zoned = plan.target.members[name]._replace(defined_as=None)
+        if not spec.map_without(zoned):
             definition = spec.definition(zoned)
-            if _should_gain(group, plan, name, definition, current):
+            if _should_gain(group, plan, name, definition, current, held):
                 gains[name] = zoned, definition
     return plan.with_definitions(gains)
 
 
 def _should_gain(group: base.GroupBase, plan: plans.Plan, name: int,
-                 with_zone: model.Definition, current: live.LiveGroup) -> bool:
+                 with_zone: model.Definition, current: live.LiveGroup,
+                 held: Mapping[str, Any]) -> bool:
     """Return whether naming a member's zone spares something, or is free.
 
     It replaces a server or volume that had none, even one that stands there.
@@ -103,8 +109,8 @@ def _should_gain(group: base.GroupBase, plan: plans.Plan, name: int,
         return is_listed
     built = _as_built(group, plan, name)
     without = _as_planned(group, plan, name, plan.definition(member))
-    if any(change.is_server and not change.after
-           for change in parts.rezonings(built, without)):
+    if any(change.zone is None for change in parts.rezonings(
+            built, held, lambda: without, of_servers=True)):
         return True
     anyway = parts.replaced(built, without)
     zoned = parts.replaced(built, _as_planned(group, plan, name, with_zone))

@@ -5,7 +5,7 @@ from typing import Any, Optional
 from heat.engine import stack
 from heat.engine.resources import stack_resource
 
-from ..internals import base, drafts, dry_run
+from ..internals import base, drafts, dry_run, type_change
 from ..planning import model, plans, report
 from ..reading import live, properties, references, surroundings
 from . import checks
@@ -48,6 +48,24 @@ def members(shown: base.GroupBase) -> list[Any]:
         verdicts = _verdicts(checked, draft, given)
     dry_run.note(draft, {str(name): verdicts[name] for name in verdicts})
     return list(draft.values())
+
+
+def way_back(group: base.GroupBase, stock: Any) -> None:
+    """Have the draft of a stock group preview its members with live values."""
+    type_change.share_skiplist(group, stock)
+    with_blanks = stock.preview
+
+    def with_live_values() -> Any:
+        references.fill_in(stock.stack, [stock])
+        previews = with_blanks()
+        for member in stock.nested().values():
+            _fill_in_references(member)
+        return previews
+
+    stock.preview = with_live_values
+    # Heat previews a nested stack before it compares it, and the root after.
+    if stock.has_nested():
+        stock.preview()
 
 
 def _checked(group: base.GroupBase, given: properties.Given,
@@ -111,9 +129,12 @@ def _look_inside(member: stack_resource.StackResource, plan: plans.Plan,
                 observed.surroundings[name]).class_of(
                     observed.definitions[name]['type'])):
         member.preview()
-        inside = member.nested()
-        if inside is not None and not isinstance(member, base.GroupBase):
-            references.fill_in(inside, inside.values())
+        _fill_in_references(member)
+
+
+def _fill_in_references(member: Any) -> None:
+    if member.has_nested() and not isinstance(member, base.GroupBase):
+        references.fill_in(member.nested(), member.nested().values())
 
 
 def _awaited(plan: plans.Plan, name: int, given: properties.Given,

@@ -53,6 +53,10 @@ class GroupBase(resource_group.ResourceGroup):
         """Have a draft show a new group, as it replaces the live one."""
         raise NotImplementedError
 
+    def preview_way_back(self, stock: resource.Resource) -> None:
+        """Prepare the draft of a stock group that takes over from this one."""
+        raise NotImplementedError
+
     def forget_members(self) -> None:
         """Drop what was read of the members, as they have changed."""
         self._outputs = self._nested = None

@@ -76,7 +76,8 @@ def _knowing_zoned_groups(preview: Callable[..., Any]) -> Callable[..., Any]:
             # Compared with itself, one that is marked unhealthy is replaced.
             if (type_change.is_in_place(old, new)
                     and outcome(old, old) != REPLACED):
-                type_change.prepare_draft(old, new)
+                if _is_zoned(old):
+                    old.preview_way_back(new)
                 settled[name] = UPDATED
             elif _is_zoned(old) and _is_zoned(new):
                 # Heat lists the group's attributes, which need the same read.

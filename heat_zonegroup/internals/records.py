@@ -46,6 +46,8 @@ class InnerStack(NamedTuple):
     member: str
     # The member's own stack, which may be this one.
     top_id: str
+    # The names of the resources above it, from the member's down.
+    path: str
     action: str
     status: str
 
@@ -130,7 +132,9 @@ def inner_stacks(nested_id: str,
             query = query.where(_Stack.deleted_at.is_(None))
         owners = []
         for stack_id, owner_id, name, *outcome in database.read(query):
-            place = found.get(owner_id, (name, stack_id))[:2]
+            above = found.get(owner_id)
+            place = ((above.member, above.top_id, f'{above.path}/{name}')
+                     if above else (name, stack_id, name))
             found[stack_id] = InnerStack(*place, *outcome)
             owners.append(stack_id)
     return found

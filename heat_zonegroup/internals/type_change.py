@@ -27,12 +27,9 @@ def is_in_place(live: resource.Resource, draft: resource.Resource) -> bool:
         and live.check_is_substituted(type(draft)))
 
 
-def prepare_draft(live: resource.Resource, draft: resource.Resource) -> None:
+def share_skiplist(live: resource.Resource, draft: resource.Resource) -> None:
     """Show the draft of a stock group the names that it would skip."""
-    if not hasattr(draft, 'is_zoned_group'):
-        draft._data = live.data()
-        if draft.has_nested():
-            draft.preview()
+    draft._data = live.data()
 
 
 def read_skiplist(data: Mapping[str, str]) -> frozenset[int]:

@@ -58,22 +58,25 @@ def _check_zones_are_known(plan: plans.Plan) -> None:
 
 
 def _check_text_stays_text(plan: plans.Plan) -> None:
-    """Refuse to take for zone_var what a member has so far had as text."""
+    """Refuse to take for a variable what a member has so far had as text."""
     spec = plan.asked.spec
+    cures = {
+        spec.zone_var: 'Set zone_var to another word, and use that wherever '
+                       'you mean the zone.',
+        definitions.ZONE_INDEX_VAR: 'Edit that property in the same update.'}
     for name, new in sorted(plan.redefined.items()):
         member = plan.target.members[name].as_defined()
         held = plan.observed.properties_of(name)
         for key, value in spec.values_in(member.zone).items():
-            if (key in held and held[key] != new['properties'].get(key)
-                    and spec.mentions(held[key], spec.zone_var)
-                    and held[key] == spec.substitute(
-                        value.entry(member, spec.start_index),
-                        member._replace(zone=None))):
-                raise model.PlanError(
-                    f'Member {name} has {spec.zone_var} as plain text in '
-                    f'{key}, which would now become its zone. Set zone_var '
-                    'to another word, and use that wherever you mean the '
-                    'zone.')
+            if key not in held or held[key] == new['properties'].get(key):
+                continue
+            as_text = spec.substitute(value.entry(member, spec.start_index),
+                                      member._replace(zone=None))
+            for variable, cure in cures.items():
+                if held[key] == as_text and spec.mentions(as_text, variable):
+                    raise model.PlanError(
+                        f'Member {name} has {variable} as plain text in '
+                        f'{key}, where it would now be replaced. {cure}')
 
 
 def _check_settings_outlast_members(plan: plans.Plan) -> None:

@@ -5,7 +5,7 @@ Heat deletes a resource by the deletion_policy that it was last given, so only
 the old definition's policy counts.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 import contextlib
 from typing import Any, NamedTuple, Optional
 
@@ -14,7 +14,7 @@ from heat.engine.hot import functions as hot_functions
 from heat.engine.resources import stack_resource, volume_base
 from heat.engine.resources.openstack.nova import server
 
-from ..internals import drafts
+from ..internals import drafts, records
 from . import servers
 
 _ZONE_KEYS = 'availability_zone', 'AvailabilityZone'
@@ -33,8 +33,12 @@ class _Part(NamedTuple):
     is_certain: bool
 
     @property
-    def zone(self) -> Any:
-        return next(filter(None, map(self.values.get, _ZONE_KEYS)), None)
+    def is_server(self) -> bool:
+        return isinstance(self.draft, server.Server)
+
+    @property
+    def zone(self) -> Optional[str]:
+        return _zone_in(self.values)
 
     def is_replaced_by(self, new: '_Part') -> bool:
         changed = {key for key in self.values.keys() | new.values.keys()
@@ -44,7 +48,7 @@ class _Part(NamedTuple):
         schemata = self.draft.properties.props
         return any(key in schemata and not schemata[key].update_allowed()
                    for key in changed) or bool(
-            isinstance(self.draft, server.Server)
+            self.is_server
             and self.draft.needs_replace_with_prop_diff(
                 changed, new.draft.properties, self.draft.properties))
 
@@ -64,8 +68,7 @@ class Rezoning(NamedTuple):
     path: str
     is_server: bool
     loses_data: bool
-    before: Any
-    after: Any
+    zone: Optional[str]
 
 
 def first_lost_volume(old: stack.Stack, new: stack.Stack) -> Optional[str]:
@@ -74,27 +77,45 @@ def first_lost_volume(old: stack.Stack, new: stack.Stack) -> Optional[str]:
     return min(_replaced(at_risk, new), default=None)
 
 
-def has_zones_at_stake(old: stack.Stack, of_servers: bool) -> bool:
-    """Return whether a new zone could cost data, or a server its zone."""
-    return any(part.loses_data() or (of_servers and part.zone)
-               for part in _certain_parts(old).values())
+def zones_held(nested_id: str) -> dict[str, Any]:
+    """Return the zone that each live resource was given, by its path."""
+    stacks = records.inner_stacks(nested_id)
+    found: dict[str, Any] = {}
+    for stack_id, record in records.resources([nested_id, *stacks]):
+        above = f'{stacks[stack_id].path}/' if stack_id in stacks else ''
+        found.setdefault(above + record.name, _zone_in(record.properties))
+    return found
 
 
-def rezonings(old: stack.Stack, new: stack.Stack) -> list[Rezoning]:
-    before, after = _certain_parts(old), _certain_parts(new)
-    return [Rezoning(path, isinstance(part.draft, server.Server),
-                     part.loses_data(), part.zone, after[path].zone)
-            for path, part in sorted(before.items())
-            if path in after and part.zone != after[path].zone]
+def rezonings(old: stack.Stack, held: Mapping[str, Any],
+              new: Callable[[], stack.Stack], of_servers: bool,
+              ) -> list[Rezoning]:
+    """Return the new zones that would cost data, or a server its own zone.
+
+    The old zones are those held, as a draft cannot know an attribute.
+    """
+    at_stake = {
+        path: part for path, part in _parts_that_parse(old).items()
+        if path in held and (part.loses_data() or (
+            of_servers and part.is_server and held[path]))}
+    after = _parts_that_parse(new()) if at_stake else {}
+    return [Rezoning(path, part.is_server, part.loses_data(), after[path].zone)
+            for path, part in sorted(at_stake.items())
+            if path in after and after[path].is_certain
+            and after[path].zone != held[path]]
 
 
-def _certain_parts(draft: stack.Stack) -> dict[str, _Part]:
+def _zone_in(values: Mapping[str, Any]) -> Optional[str]:
+    return next((str(values[key]) for key in _ZONE_KEYS if values.get(key)),
+                None)
+
+
+def _parts_that_parse(draft: stack.Stack) -> dict[str, _Part]:
     found = {}
     # A sound template can fail on a draft's blanks. Heat reports the others.
     with contextlib.suppress(Exception):
         for path, part in _parts(draft):
-            if part.is_certain:
-                found[path] = part
+            found[path] = part
     return found
 
 
@@ -104,8 +125,7 @@ def replaced(old: stack.Stack, new: stack.Stack) -> set[str]:
 
 
 def server_paths(draft: stack.Stack) -> set[str]:
-    return {path for path, part in _parts(draft)
-            if isinstance(part.draft, server.Server)}
+    return {path for path, part in _parts(draft) if part.is_server}
 
 
 def _replaced(before: Mapping[str, _Part], new: stack.Stack) -> set[str]:

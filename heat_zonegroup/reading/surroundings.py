@@ -78,6 +78,16 @@ class Surroundings(model.Surroundings):
         info = self._info(type_name)
         return info and info.get_class_to_instantiate()
 
+    def default_of(self, type_name: str, key: str) -> Any:
+        """Return the default of a parameter, if the type is a template."""
+        info = self._info(type_name)
+        if not (isinstance(info, environment.TemplateResourceInfo)
+                and info.value in self.files):
+            return None
+        parameters = template.Template(template_format.parse(
+            self.files[info.value])).param_schemata(self.env.param_defaults)
+        return parameters[key].default if key in parameters else None
+
     def holds_stacks(self, type_name: str) -> bool:
         return self._of_type(type_name).is_stack
 

@@ -53,12 +53,29 @@ class ConvertingTest(base.SandboxTest):
                         files={'node.yaml': json.dumps(member)})
         self.assertPlaced('0: 1: 2:az3')
         self.assertNothingLost()
+        self.update(group(2, None, node(), remove=[2]),
+                    files=without_parameter())
+        self.assertEqual(['2'], self.destroyed())
 
     def test_parameter_takes_over_from_a_lookup(self):
         self.convert(without_parameter(['az2', 'az3'], ['server', 'volume']))
         self.cloud.set_standing_zone(self.ids()['0'], 'az4')
         self.update(group(3, member=node()), files=zoned_volume_files())
         self.assertPlaced('0:az2 1:az3 2:az1')
+        self.assertNothingLost()
+
+    def test_lookup_that_goes_through_an_attribute(self):
+        member = json.loads(without_parameter(['az2', 'az3'])['node.yaml'])
+        for resource in member['resources'].values():
+            resource['properties']['availability_zone'] = {
+                'get_attr': ['zone', 'value']}
+        member['resources']['zone'] = {'type': 'OS::Heat::Value',
+                                       'properties': {'value': LOOKUP}}
+        self.convert({'node.yaml': json.dumps(member)})
+        self.assertRefused('0/server would be replaced', self.update,
+                           group(2, None, node()), files=zoned_volume_files())
+        self.update(group(2, member=node()), files=zoned_volume_files())
+        self.assertPlaced('0:az2 1:az3')
         self.assertNothingLost()
 
     def test_server_does_not_lose_its_zone_to_spare_a_volume(self):
@@ -91,6 +108,20 @@ class ConvertingTest(base.SandboxTest):
                            self.update, group(2, None, member))
         self.update(group(2, None, member, zone_var='%az%'))
         self.assertNothingLost()
+
+    def test_text_that_looks_like_the_zone_index(self):
+        member = server(availability_zone='az2', user_data='%zone_index%')
+        self.create(stock_group(1, member))
+        self.assertRefused('has %zone_index% as plain text', self.update,
+                           group(1, None, member))
+
+    def test_given_zone_may_be_the_default_of_the_parameter(self):
+        defaults = {'parameter_defaults': {'availability_zone': 'az2'}}
+        self.create(stock_group(1, node()), environment=defaults)
+        self.update(group(2, member=node(), outputs={
+            'given': base.attribute('given_zones')}), environment=defaults)
+        self.assertEqual({'0': 'az2', '1': 'az3'},
+                         self.stack.outputs()['given'])
 
     def test_way_back_gives_no_zone_to_a_server_that_had_none(self):
         example = shared.example('back_to_stock')

@@ -252,6 +252,16 @@ class TypeChangeTest(DryRun):
             self.update(**wrap(stock_group(3)))
             self.assertPlaced('1: 2: 3:')
 
+    def test_way_back_reads_the_references(self):
+        files = base.node_files(user_data={'get_resource': 'volume'})
+        member = node(metadata={'size': VALUE})
+        self.create(group(1, None, member, beside=source('2')), files=files)
+        changes = self.stack.dry_run(
+            stock_group(1, member, beside=source('2')), files=files)
+        self.assertEqual([], changes['replaced'])
+        self.assertIn('server', [resource['resource_name']
+                                 for resource in changes['unchanged']])
+
     def test_after_a_failed_check(self):
         for member in server(), node():
             self.create(stock_group(2, member))

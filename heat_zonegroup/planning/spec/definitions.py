@@ -211,8 +211,8 @@ class MemberSpec:
         if member.zone is None:
             # A blank replaces nothing, even where a zone is required.
             blank = ((previous or {}).get('properties') or {}).get(key)
-            if blank == '' or (standing.is_unzoned
-                               and key in self.schema.required):
+            if (blank == '' and key in self.schema.properties) or (
+                    standing.is_unzoned and key in self.schema.required):
                 properties.setdefault(key, '')
         elif (key in self.schema.properties and _is_blank(dealt.get(key))
               and key not in self.overrides.get(member.zone, ())):
