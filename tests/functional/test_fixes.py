@@ -107,9 +107,9 @@ class DroppedUpdateTest(base.SandboxTest):
 
     def test_update_begins_although_the_last_ends_during_its_validation(self):
         self.create(base.template({}))
-        self.update(holding('paused'), expect=None, environment={
-            'resource_registry': {'resources': {
-                'it': {'hooks': 'pre-create'}}}})
+        self.update(group(2, policy={'batch_create': {
+            'max_batch_size': 1, 'pause_time': 60}}), expect=None)
+        self.wait_for_servers(1)
 
         def serve_once_cancelled(request, start_response):
             if not fetched:
