@@ -109,11 +109,12 @@ def _should_gain(group: base.GroupBase, plan: plans.Plan, name: int,
         return is_listed
     built = _as_built(group, plan, name)
     without = _as_planned(group, plan, name, plan.definition(member))
-    if any(change.zone is None for change in parts.rezonings(
-            built, held, lambda: without, of_servers=True)):
+    if parts.may_take_a_servers_zone(held, without):
         return True
-    anyway = parts.replaced(built, without)
-    zoned = parts.replaced(built, _as_planned(group, plan, name, with_zone))
+    # In doubt, naming the zone is what replaces.
+    anyway = parts.replaced(built, without, unknown_zones_change=False)
+    zoned = parts.replaced(built, _as_planned(group, plan, name, with_zone),
+                           unknown_zones_change=True)
     servers = parts.server_paths(built)
     if name in current.all_servers_go:
         anyway, zoned = anyway | servers, zoned | servers

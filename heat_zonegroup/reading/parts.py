@@ -15,6 +15,7 @@ from heat.engine.resources import stack_resource, volume_base
 from heat.engine.resources.openstack.nova import server
 
 from ..internals import drafts, records
+from ..planning import standing
 from . import servers
 
 _ZONE_KEYS = 'availability_zone', 'AvailabilityZone'
@@ -82,8 +83,11 @@ def zones_held(nested_id: str) -> dict[str, Any]:
     stacks = records.inner_stacks(nested_id)
     found: dict[str, Any] = {}
     for stack_id, record in records.resources([nested_id, *stacks]):
-        above = f'{stacks[stack_id].path}/' if stack_id in stacks else ''
-        found.setdefault(above + record.name, _zone_in(record.properties))
+        # One that was never made holds nothing, and its zone may be why.
+        if record.works or record.action not in (standing.INIT,
+                                                 standing.CREATE):
+            above = f'{stacks[stack_id].path}/' if stack_id in stacks else ''
+            found.setdefault(above + record.name, _zone_in(record.properties))
     return found
 
 
@@ -105,6 +109,12 @@ def rezonings(old: stack.Stack, held: Mapping[str, Any],
             and after[path].zone != held[path]]
 
 
+def may_take_a_servers_zone(held: Mapping[str, Any], new: stack.Stack) -> bool:
+    return any(part.is_server and held.get(path)
+               and not (part.is_certain and part.zone == held[path])
+               for path, part in _parts_that_parse(new).items())
+
+
 def _zone_in(values: Mapping[str, Any]) -> Optional[str]:
     return next((str(values[key]) for key in _ZONE_KEYS if values.get(key)),
                 None)
@@ -119,20 +129,22 @@ def _parts_that_parse(draft: stack.Stack) -> dict[str, _Part]:
     return found
 
 
-def replaced(old: stack.Stack, new: stack.Stack) -> set[str]:
+def replaced(old: stack.Stack, new: stack.Stack, unknown_zones_change: bool,
+             ) -> set[str]:
     """Return the paths of the servers and volumes that would not survive."""
-    return _replaced(dict(_parts(old)), new)
+    return _replaced(dict(_parts(old)), new, unknown_zones_change)
 
 
 def server_paths(draft: stack.Stack) -> set[str]:
     return {path for path, part in _parts(draft) if part.is_server}
 
 
-def _replaced(before: Mapping[str, _Part], new: stack.Stack) -> set[str]:
+def _replaced(before: Mapping[str, _Part], new: stack.Stack,
+              unknown_zones_change: bool = True) -> set[str]:
     after = dict(_parts(new)) if before else {}
     return {path for path, part in before.items()
-            if path not in after or after[path].zone_is_unknown
-            or part.is_replaced_by(after[path])}
+            if path not in after or part.is_replaced_by(after[path])
+            or (unknown_zones_change and after[path].zone_is_unknown)}
 
 
 def _parts(draft: stack.Stack, prefix: str = '', has_blanks: bool = False,

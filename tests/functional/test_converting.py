@@ -78,6 +78,21 @@ class ConvertingTest(base.SandboxTest):
         self.assertPlaced('0:az2 1:az3')
         self.assertNothingLost()
 
+    def test_zone_that_reaches_the_server_through_an_attribute(self):
+        member = json.loads(base.NODE_FILES['node.yaml'])
+        member['resources']['zone'] = {
+            'type': 'OS::Heat::Value',
+            'properties': {'value': {'get_param': 'availability_zone'}}}
+        member['resources']['server']['properties']['availability_zone'] = {
+            'get_attr': ['zone', 'value']}
+        files = {'node.yaml': json.dumps(member)}
+        for old, placed in ((files, '0: 1:'), (
+                without_parameter(['az2', 'az3'], ['server']), '0:az2 1:az3')):
+            self.convert(old)
+            self.update(group(2, member=node(image='new')), files=files)
+            self.assertPlaced(placed)
+            self.assertNothingLost()
+
     def test_server_does_not_lose_its_zone_to_spare_a_volume(self):
         self.convert(without_parameter(['az2', 'az3'], ['server']))
         self.assertIn('gives resource 0/volume another availability_zone',

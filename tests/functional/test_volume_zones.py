@@ -84,6 +84,20 @@ class VolumeZoneTest(base.SandboxTest):
         self.assertRefused(REFUSAL.format('0/disks/1/data'), self.update,
                            self.nodes, files=files('az2'))
 
+    def test_volume_that_could_not_be_made_may_change_its_zone(self):
+        def files(zone, image):
+            return member_with({'boot': base.server(
+                name='boot', availability_zone=zone, image=image,
+                block_device_mapping_v2=[{
+                    'volume_id': 'disk', 'boot_index': 1,
+                    'delete_on_termination': True}])})
+
+        self.create(self.nodes)
+        self.update(self.nodes, files=files('az2', 'broken'),
+                    expect='UPDATE_FAILED')
+        self.update(self.nodes, files=files('az3', 'linux'))
+        self.assertEqual([], self.destroyed())
+
     def test_group_of_no_disks_may_change_its_zone(self):
         self.create(self.nodes, files=member_with(disks(0, volume())))
         self.update(self.nodes, files=member_with(
