@@ -4,7 +4,7 @@ import collections
 from collections.abc import Collection, Sequence
 from typing import NamedTuple, Optional
 
-from ..internals import base
+from ..internals import base, volumes
 from ..planning import model, plans, standing
 from ..planning.spec import request
 from . import live, nova, properties, servers
@@ -38,7 +38,7 @@ class _Seen(NamedTuple):
 
     @property
     def holds_data(self) -> bool:
-        return self.answer.exists and servers.takes_a_volume_along(
+        return self.answer.exists and volumes.takes_a_volume_along(
             self.server.record.properties)
 
 

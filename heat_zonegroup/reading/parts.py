@@ -14,11 +14,8 @@ from heat.engine.hot import functions as hot_functions
 from heat.engine.resources import stack_resource, volume_base
 from heat.engine.resources.openstack.nova import server
 
-from ..internals import drafts, records
+from ..internals import drafts, records, volumes
 from ..planning import standing
-from . import servers
-
-_ZONE_KEYS = 'availability_zone', 'AvailabilityZone'
 
 
 class _Part(NamedTuple):
@@ -39,13 +36,13 @@ class _Part(NamedTuple):
 
     @property
     def zone(self) -> Optional[str]:
-        return _zone_in(self.values)
+        return volumes.zone_in(self.values)
 
     def is_replaced_by(self, new: '_Part') -> bool:
         changed = {key for key in self.values.keys() | new.values.keys()
                    if self.values.get(key) != new.values.get(key)}
         if self.zone == new.zone:
-            changed.difference_update(_ZONE_KEYS)
+            changed.difference_update(volumes.ZONE_KEYS)
         schemata = self.draft.properties.props
         return any(key in schemata and not schemata[key].update_allowed()
                    for key in changed) or bool(
@@ -54,13 +51,7 @@ class _Part(NamedTuple):
                 changed, new.draft.properties, self.draft.properties))
 
     def loses_data(self) -> bool:
-        definition = self.draft.t
-        policy = definition.deletion_policy()
-        if self.draft.external_id is not None or policy == definition.RETAIN:
-            return False
-        if isinstance(self.draft, volume_base.BaseVolume):
-            return bool(policy == definition.DELETE)
-        return servers.takes_a_volume_along(self.values)
+        return volumes.loses_data(self.draft, self.values)
 
 
 class Rezoning(NamedTuple):
@@ -87,7 +78,8 @@ def zones_held(nested_id: str) -> dict[str, Any]:
         if record.works or record.action not in (standing.INIT,
                                                  standing.CREATE):
             above = f'{stacks[stack_id].path}/' if stack_id in stacks else ''
-            found.setdefault(above + record.name, _zone_in(record.properties))
+            found.setdefault(above + record.name,
+                             volumes.zone_in(record.properties))
     return found
 
 
@@ -113,11 +105,6 @@ def may_take_a_servers_zone(held: Mapping[str, Any], new: stack.Stack) -> bool:
     return any(part.is_server and held.get(path)
                and not (part.is_certain and part.zone == held[path])
                for path, part in _parts_that_parse(new).items())
-
-
-def _zone_in(values: Mapping[str, Any]) -> Optional[str]:
-    return next((str(values[key]) for key in _ZONE_KEYS if values.get(key)),
-                None)
 
 
 def _parts_that_parse(draft: stack.Stack) -> dict[str, _Part]:
@@ -153,7 +140,7 @@ def _parts(draft: stack.Stack, prefix: str = '', has_blanks: bool = False,
         given = part.properties.data
         if isinstance(part, (volume_base.BaseVolume, server.Server)):
             values = {key: _resolved(given[key]) for key in given}
-            zones = [key for key in _ZONE_KEYS if key in given]
+            zones = [key for key in volumes.ZONE_KEYS if key in given]
             is_unknown = any(_reads_attribute(given[key])
                              or (has_blanks and not values[key])
                              for key in zones)

@@ -4,10 +4,10 @@ A record does not say what kind of resource it is, so the templates and their
 registries are asked.
 """
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 import functools
 import json
-from typing import Any, NamedTuple, Optional
+from typing import NamedTuple, Optional
 
 from heat.common import exception
 from heat.engine import environment
@@ -48,17 +48,6 @@ def volumes_that_failed_a_check(nested_id: str,
                                 members: Collection[int]) -> list[Found]:
     return _find(nested_id, members, volume_base.BaseVolume,
                  lambda record: record.failed_a_check)
-
-
-def takes_a_volume_along(properties: Mapping[str, Any]) -> bool:
-    """Return whether deleting a server would delete one of its volumes."""
-    mappings = [mapping for key in (server.Server.BLOCK_DEVICE_MAPPING,
-                                    server.Server.BLOCK_DEVICE_MAPPING_V2)
-                for mapping in properties.get(key) or ()
-                if isinstance(mapping, Mapping)]
-    return any(str(mapping.get('delete_on_termination')).lower() == 'true'
-               and not mapping.get('swap_size')
-               and not mapping.get('ephemeral_size') for mapping in mappings)
 
 
 def _find(nested_id: str,
