@@ -178,9 +178,11 @@ class Executor:
         group, definitions = self._group, stage.definitions
         around = surroundings.of(stage.surroundings)
         type_change.write_skiplist(group, stage.layout)
+        stored = state.State(stage.layout, stage.origins, self.undo,
+                             stage.unfinished)
         members = around.around(
-            group.with_outputs(nested_template.build(definitions, state.State(
-                stage.layout, stage.origins, self.undo, stage.unfinished))),
+            group.with_outputs(nested_template.build(definitions, stored,
+                                                     stage.expendable)),
             {definitions[name]['type']: surroundings.of(own)
              for name, own in stage.left_behind.items()})
         # Servers of one anti-affinity group collide if scheduled together.

@@ -7,7 +7,7 @@ from typing import Any
 
 from heat.engine import stack
 
-from ..internals import base
+from ..internals import base, volumes
 from ..planning import model, plans
 from ..reading import live, parts, surroundings
 
@@ -45,7 +45,14 @@ def check_edits(group: base.GroupBase, plan: plans.Plan,
                     _as_built(group, plan, name), held, functools.partial(
                         _as_planned, group, plan, name, plan.redefined[name]),
                     of_servers=hands_over):
-                _check_rezoning(plan, name, change, hands_over)
+                if not _is_free(change, name in current.all_servers_go):
+                    _check_rezoning(plan, name, change, hands_over)
+
+
+def _is_free(change: parts.Rezoning, all_servers_go: bool) -> bool:
+    """Return whether a part only gains a zone as it is replaced anyway."""
+    return change.is_first_zone and (
+        change.goes_anyway or (change.is_server and all_servers_go))
 
 
 def _check_rezoning(plan: plans.Plan, name: int, change: parts.Rezoning,
@@ -54,9 +61,8 @@ def _check_rezoning(plan: plans.Plan, name: int, change: parts.Rezoning,
     if change.loses_data and not plan.asked.discard_volumes:
         raise model.PlanError(
             f'The edit to member {name} gives resource {change.path} another '
-            'availability_zone, which would delete its volume. Leave its '
-            'zone as it is, give it a deletion_policy that keeps its data in '
-            'an earlier update, or set discard_volumes_on_move.')
+            'availability_zone, which would delete its volume. '
+            + volumes.HOW_TO_GO_ON)
     handed = plan.redefined[name].get('properties', {}).get(key)
     if hands_over and change.is_server and change.zone in (None, handed):
         raise model.PlanError(

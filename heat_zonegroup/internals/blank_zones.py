@@ -6,14 +6,13 @@ zone parameter, which is how an existing group learns of zones.
 """
 
 from collections.abc import Callable
-import copy
-from typing import Any, Optional
+from typing import Any
 
 from heat.engine import function, properties, resource
 from heat.engine.resources.openstack.cinder import volume
 from heat.engine.resources.openstack.nova import server
 
-from . import nested_template, records
+from . import records, volumes
 
 _ZONE = 'availability_zone'
 _UNSET = object()
@@ -27,12 +26,8 @@ def taking_blank_for_unset(compare: Callable[..., Any]) -> Callable[..., Any]:
                 and {_given(before), _given(after)} == {_UNSET, ''}
                 # Elsewhere, a dry run's blank may stand for an unknown zone.
                 and (self.stack.in_convergence_check
-                     or _is_in_a_zoned_group(self.stack.id))):
-            before = copy.copy(before)
-            before.data = {key: value for key, value in before.data.items()
-                           if key != _ZONE}
-            if _ZONE in after.data:
-                before.data[_ZONE] = ''
+                     or records.enclosing_group(self))):
+            before = volumes.with_zone_of(after, before)
         return compare(self, after, before)
 
     return differences
@@ -41,12 +36,3 @@ def taking_blank_for_unset(compare: Callable[..., Any]) -> Callable[..., Any]:
 def _given(values: properties.Properties) -> Any:
     zone = function.resolve(values.data.get(_ZONE, _UNSET))
     return zone if zone in (_UNSET, '') else None
-
-
-def _is_in_a_zoned_group(stack_id: Optional[str]) -> bool:
-    while found := records.stack(stack_id):
-        outputs = records.template(found.raw_template_id).body.get('outputs')
-        if nested_template.STATE_OUTPUT in (outputs or ()):
-            return True
-        stack_id = found.owner_id
-    return False

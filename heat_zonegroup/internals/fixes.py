@@ -19,7 +19,7 @@ from heat.engine.resources import stack_resource
 from heat.objects import resource as db
 from oslo_log import log as logging
 
-from . import blank_zones, reconnection, records
+from . import blank_zones, reconnection, records, volume_guard
 
 LOG = logging.getLogger(__name__)
 
@@ -53,6 +53,8 @@ def apply() -> None:
     wrap(resource.Resource, 'update_template_diff_properties',
          blank_zones.taking_blank_for_unset,
          'a blank zone would replace a server or a volume that had none')
+    wrap(resource.Resource, '_needs_update', volume_guard.sparing_volumes,
+         'a zone from an attribute could cost a member its volume')
     wrap(stack.Stack, 'store', _following_a_failure,
          'an update could be dropped as the one before it failed')
 

@@ -1,6 +1,6 @@
 """Write a group's nested template, and read one back."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 import functools
 from typing import Any, Optional
 
@@ -13,6 +13,8 @@ from ..planning.spec import text
 # An output is the one place that Heat stores with the members, carries
 # through abandon and adopt, and does not count as a resource.
 STATE_OUTPUT = 'zoned_group_state'
+# The members whose volumes this one step may replace in another zone.
+_EXPENDABLE_OUTPUT = 'zoned_group_expendable'
 
 RawTemplate = Mapping[str, Any]
 
@@ -22,13 +24,17 @@ class NotAGroup(model.PlanError):
 
 
 def build(definitions: model.Definitions,
-          group_state: Optional[state.State] = None) -> template.Template:
+          group_state: Optional[state.State] = None,
+          expendable: Collection[int] = ()) -> template.Template:
     result = scaling_template.make_template([])
     result.t['resources'] = {str(name): definitions[name]
                              for name in sorted(definitions)}
     if group_state is not None:
         result.t['outputs'] = {STATE_OUTPUT: {
             'value': state.encode(group_state)}}
+        if expendable:
+            result.t['outputs'][_EXPENDABLE_OUTPUT] = {
+                'value': [str(name) for name in sorted(expendable)]}
     return result
 
 
@@ -48,6 +54,11 @@ def member_name(resource_name: str) -> int:
 def definitions(raw: RawTemplate) -> model.Definitions:
     return {member_name(name): definition
             for name, definition in (raw.get('resources') or {}).items()}
+
+
+def is_expendable(raw: RawTemplate, member: str) -> bool:
+    output = raw['outputs'].get(_EXPENDABLE_OUTPUT)
+    return output is not None and member in output['value']
 
 
 def kept_for_rollback(raw: RawTemplate) -> set[int]:

@@ -15,7 +15,7 @@ from heat.objects import resource as db
 import sqlalchemy
 
 from ..planning import standing
-from . import database
+from . import database, nested_template
 
 models = database.models
 _Resource, _Stack, _Event = models.Resource, models.Stack, models.Event
@@ -106,6 +106,18 @@ def root_stack(group: heat_resource.Resource) -> Stack:
     root = stack(group.stack.root_stack_id())
     assert root is not None
     return root
+
+
+def enclosing_group(part: heat_resource.Resource,
+                    ) -> Optional[tuple[nested_template.RawTemplate, str]]:
+    """Return the nearest zoned group's template, and the member's name."""
+    stack_id, name = part.stack.id, part.name
+    while found := stack(stack_id):
+        body = template(found.raw_template_id).body
+        if nested_template.STATE_OUTPUT in (body.get('outputs') or ()):
+            return body, name
+        stack_id, name = found.owner_id, found.parent_resource_name
+    return None
 
 
 def resource(context: RequestContext, stack_id: str, name: str,

@@ -18,6 +18,8 @@ class Stage(NamedTuple):
     left_behind: Mapping[int, model.Surroundings]
     # The members whose update is under way, or was left off.
     unfinished: frozenset[int]
+    # The visited members whose volumes may be replaced in another zone.
+    expendable: frozenset[int]
 
     @property
     def carried(self) -> set[int]:
@@ -37,6 +39,9 @@ def of(plan: plans.Plan, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
         name for name, member in plan.current.members.items()
         if member.needs_repair)}
     cut_short = set(observed.cut_short)
+    expendable = {name for name, member in plan.current.members.items()
+                  if plan.asked.discard_volumes
+                  or member.health in plans.NOTHING_TO_KEEP}
     members = {}
     for name, before in plan.current.members.items():
         after = plan.target.members.get(name, before)
@@ -75,7 +80,7 @@ def of(plan: plans.Plan, steps: Sequence[rollout.Step]) -> Iterator[Stage]:
             dict(definitions), origins, surroundings, visited,
             {name: own for name, own in built_in.items()
              if own is not surroundings or name in unsettled},
-            visited | cut_short)
+            visited | cut_short, visited & expendable)
         for member in step.members:
             if member.needs_repair:
                 members[member.name] = member._replace(

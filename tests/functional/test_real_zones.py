@@ -1,5 +1,7 @@
 """A server counts in the zone where it stands, if it was given none."""
 
+import json
+
 from tests.functional import base, health
 from tests.functional.base import group, node, server, stock_group
 from tests.functional.test_moves import LOSES_VOLUME, zoned_volume_files
@@ -33,6 +35,26 @@ class ZonelessTest(health.HealthTest):
         self.assertRefused(LOSES_VOLUME, self.update, group(
             2, member=node(user_data='new'), rebalance='even'), files=files)
         self.assertEqual([], self.destroyed('volume'))
+
+    def test_gains_its_zone_if_the_boot_volume_goes_anyway(self):
+        booted = {'block_device_mapping_v2': [{
+            'volume_id': 'disk', 'boot_index': 1,
+            'delete_on_termination': True}]}
+        self.create(stock_group(2, server(**booted)))
+        self.update(group(2, member=server(**booted)))
+        self.lose('0')
+        self.update(health.repairing(2, member=server(**booted)))
+        self.assertPlaced('0:az1 1:')
+        self.update(group(2, member=server(user_data='new', **booted)))
+        self.assertPlaced('0:az1 1:az1')
+
+    def test_gains_its_zone_if_the_volume_goes_anyway(self):
+        self.create(stock_group(1, node()), files=zoned_volume_files())
+        member = json.loads(zoned_volume_files()['node.yaml'])
+        member['resources']['volume']['properties']['image'] = 'new'
+        self.update(group(1, member=node(user_data='new')),
+                    files={'node.yaml': json.dumps(member)})
+        self.assertPlaced('0:az1')
 
     def test_rebalance_moves_the_fewest(self):
         self.create(stock_group(3))

@@ -44,6 +44,13 @@ def fed_by_an_attribute(value, disk, kind):
             'given': {'get_attr': ['source', 'value']}}}}, disk, given=kind)
 
 
+def zone_from_an_attribute(zone, **definition):
+    """Return a member whose disk learns its zone only during the update."""
+    return fed_by_an_attribute(zone, {
+        **volume(name='data', availability_zone={'get_param': 'given'}),
+        **definition}, 'string')
+
+
 class VolumeZoneTest(base.SandboxTest):
 
     nodes = group(2, ['az1'], node())
@@ -121,3 +128,59 @@ class VolumeZoneTest(base.SandboxTest):
         self.create(self.nodes, files=files)
         self.update(group(2, ['az1'], node(user_data='new')), files=files)
         self.assertEqual(['0', '1'], self.destroyed())
+
+
+class ZoneFromAnAttributeTest(base.SandboxTest):
+
+    nodes = group(2, ['az1'], node())
+
+    def test_update_stops_at_the_volume_and_can_go_back(self):
+        self.create(self.nodes, files=zone_from_an_attribute('az1'))
+        self.assertIn(REFUSAL.format('data'), self.update(
+            self.nodes, files=zone_from_an_attribute('az2'),
+            expect='UPDATE_FAILED'))
+        self.update(self.nodes, files=zone_from_an_attribute('az1'))
+        self.assertEqual([], self.destroyed() + self.destroyed('volume'))
+
+    def test_asking_again_stops_again_until_volumes_may_go(self):
+        edited = zone_from_an_attribute('az2')
+        self.create(self.nodes, files=zone_from_an_attribute(''))
+        for _ in range(2):
+            self.update(self.nodes, files=edited, expect='UPDATE_FAILED')
+        self.assertEqual([], self.destroyed('volume'))
+        self.update(group(2, ['az1'], node(), discard_volumes_on_move=True),
+                    files=edited)
+        self.assertEqual(['data', 'data'], self.destroyed('volume'))
+
+    def test_rolls_back(self):
+        self.create(self.nodes, files=zone_from_an_attribute('az1'))
+        self.update(self.nodes, files=zone_from_an_attribute('az2'),
+                    disable_rollback=False, expect='ROLLBACK_COMPLETE')
+        self.assertEqual([], self.destroyed() + self.destroyed('volume'))
+
+    def test_volume_that_is_retained_may_be_replaced(self):
+        for zone, action in ('az1', self.create), ('az2', self.update):
+            action(self.nodes, files=zone_from_an_attribute(
+                zone, deletion_policy='Retain'))
+        self.assertEqual(['az1', 'az1', 'az2', 'az2'], sorted(
+            disk.zone for disk in self.cloud.existing(self.stack.id, 'volume')
+            if disk.name == 'data'))
+
+    def test_boot_volume_is_spared_too(self):
+        def files(zone):
+            return fed_by_an_attribute(zone, base.server(
+                name='boot', availability_zone={'get_param': 'given'},
+                block_device_mapping_v2=[{
+                    'volume_id': 'disk', 'boot_index': 1,
+                    'delete_on_termination': True}]), 'string')
+
+        self.create(self.nodes, files=files('az1'))
+        self.assertIn(REFUSAL.format('data'), self.update(
+            self.nodes, files=files('az2'), expect='UPDATE_FAILED'))
+        self.assertEqual([], self.destroyed())
+
+    def test_stock_group_is_left_to_heat(self):
+        nodes = base.stock_group(1, node())
+        self.create(nodes, files=zone_from_an_attribute('az1'))
+        self.update(nodes, files=zone_from_an_attribute('az2'))
+        self.assertEqual(['data'], self.destroyed('volume'))

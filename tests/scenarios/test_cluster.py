@@ -187,6 +187,26 @@ class MoveTest(nodes.NodeScenario):
         self.assertEqual([storage], [volume.availability_zone
                                      for volume in self.volumes()])
 
+    def test_volume_is_not_lost_to_a_zone_from_an_attribute(self):
+        def look_up(zone):
+            def edit(resources):
+                resources['zone'] = {'type': 'OS::Heat::Value',
+                                     'properties': {'value': zone}}
+                resources['volume']['properties']['availability_zone'] = {
+                    'get_attr': ['zone', 'value']}
+            nodes.edit_member(self.example, edit)
+
+        self.load_nodes(1)
+        self.start()
+        before = self.nodes()
+        look_up(self.zones[1])
+        self.assertIn('would delete its volume',
+                      self.update(expect='UPDATE_FAILED'))
+        self.assertEqual(before, self.nodes())
+        look_up(self.zones[0])
+        self.update()
+        self.assertEqual(before, self.nodes())
+
     def delete_volumes(self):
         for volume in self.volumes():
             self.cloud.block_storage.delete_volume(volume)
