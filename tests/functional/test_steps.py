@@ -186,19 +186,18 @@ class RecordTest(StepTest):
             return group(count, member=server(**properties), policy=(
                 base.rolling(max_batch_size=1, max_updated=limit)))
 
+        # Rows of other tests' stacks could come or go meanwhile.
+        self.use(self.enterContext(process.Sandbox()))
         self.create(rolled(2))
         self.update(rolled(2))
+        # Heat clears up after it has reported the outcome, sync points last.
+        stacks.wait_until(lambda: not self.query('SELECT 1 FROM sync_point'))
         before = rows()
         for limit in 1, 2, 3:
             self.update(rolled(3, limit, user_data='new'))
         self.update(rolled(3, image='broken'), expect='UPDATE_FAILED')
-        # Heat drops an update that races its clean-up after a failure.
-        stacks.wait_until(lambda: self.query(
-            "SELECT 1 FROM stack WHERE id = ? AND current_traversal = ''",
-            self.stack.id), 60)
         self.update(rolled(2))
         self.update(rolled(2))
-        # Heat clears up after it has reported the outcome.
         with contextlib.suppress(TimeoutError):
             stacks.wait_until(lambda: rows() == before, 5)
         self.assertEqual(before, rows())
