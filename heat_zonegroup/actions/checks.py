@@ -95,10 +95,8 @@ class Checks:
         if self._given.unknown_in_members:
             # Every member seems to change, so neither of the rest can tell.
             return Checked(plan, rollout.AT_ONCE, [], current)
-        plan = moves.with_zones_gained(self._group, plan, current)
-        moves.check_volumes(self._group, plan)
-        moves.check_edits(self._group, plan, current,
-                          thoroughly=self._depth in _FULL_CHECKS)
+        plan = moves.checked(self._group, plan, current,
+                             thoroughly=self._depth in _FULL_CHECKS)
         policy = plan.policy(self._policy('rolling_update'),
                              self._policy('batch_create'))
         return Checked(plan, policy, plan.steps(policy), current)

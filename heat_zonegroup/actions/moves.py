@@ -2,8 +2,9 @@
 
 import collections
 from collections.abc import Mapping
+import enum
 import functools
-from typing import Any
+from typing import Any, Optional
 
 from heat.engine import stack
 
@@ -12,7 +13,29 @@ from ..planning import model, plans
 from ..reading import live, parts, surroundings
 
 
-def check_volumes(group: base.GroupBase, plan: plans.Plan) -> None:
+class _Gain(enum.Enum):
+    """Why a member that had no zone is given the one where it stands."""
+
+    # Its template used to pick that zone itself.
+    SPARES_SOMETHING = enum.auto()
+    # All that the zone replaces is replaced anyway.
+    IS_FREE = enum.auto()
+
+
+_Gains = dict[int, tuple[model.Member, model.Definition]]
+
+
+def checked(group: base.GroupBase, plan: plans.Plan, current: live.LiveGroup,
+            thoroughly: bool) -> plans.Plan:
+    """Return the plan with the zones that members gain, or refuse it."""
+    gains = _zones_gained(group, plan, current)
+    plan = plan.with_definitions(gains[_Gain.SPARES_SOMETHING])
+    _check_volumes(group, plan)
+    _check_edits(group, plan, current, thoroughly)
+    return plan.with_definitions(gains[_Gain.IS_FREE])
+
+
+def _check_volumes(group: base.GroupBase, plan: plans.Plan) -> None:
     """Refuse a move that would delete a volume, unless that is allowed."""
     if plan.asked.discard_volumes:
         return
@@ -28,8 +51,8 @@ def check_volumes(group: base.GroupBase, plan: plans.Plan) -> None:
                 'discard_volumes_on_move.')
 
 
-def check_edits(group: base.GroupBase, plan: plans.Plan,
-                current: live.LiveGroup, thoroughly: bool) -> None:
+def _check_edits(group: base.GroupBase, plan: plans.Plan,
+                 current: live.LiveGroup, thoroughly: bool) -> None:
     """Refuse an edit that changes a zone inside a member, at a loss.
 
     Unless that is done thoroughly, one member stands for all that are alike.
@@ -45,14 +68,7 @@ def check_edits(group: base.GroupBase, plan: plans.Plan,
                     _as_built(group, plan, name), held, functools.partial(
                         _as_planned, group, plan, name, plan.redefined[name]),
                     of_servers=hands_over):
-                if not _is_free(change, name in current.all_servers_go):
-                    _check_rezoning(plan, name, change, hands_over)
-
-
-def _is_free(change: parts.Rezoning, all_servers_go: bool) -> bool:
-    """Return whether a part only gains a zone as it is replaced anyway."""
-    return change.is_first_zone and (
-        change.goes_anyway or (change.is_server and all_servers_go))
+                _check_rezoning(plan, name, change, hands_over)
 
 
 def _check_rezoning(plan: plans.Plan, name: int, change: parts.Rezoning,
@@ -84,10 +100,11 @@ def _alike(plan: plans.Plan) -> list[list[int]]:
     return list(kinds.values())
 
 
-def with_zones_gained(group: base.GroupBase, plan: plans.Plan,
-                      current: live.LiveGroup) -> plans.Plan:
+def _zones_gained(group: base.GroupBase, plan: plans.Plan,
+                  current: live.LiveGroup) -> dict[_Gain, _Gains]:
     """Give its zone to each zoneless member that is changed anyway, if fit."""
-    spec, gains = plan.asked.spec, {}
+    spec = plan.asked.spec
+    gains: dict[_Gain, _Gains] = {kind: {} for kind in _Gain}
     unzoned = [name for name in {*plan.redefined, *plan.repairs()}
                if plan.target.members[name].is_unzoned
                and name not in plan.waiting]
@@ -96,27 +113,26 @@ def with_zones_gained(group: base.GroupBase, plan: plans.Plan,
         zoned = plan.target.members[name]._replace(defined_as=None)
         if not spec.map_without(zoned):
             definition = spec.definition(zoned)
-            if _should_gain(group, plan, name, definition, current, held):
-                gains[name] = zoned, definition
-    return plan.with_definitions(gains)
+            if kind := _gain(group, plan, name, definition, current, held):
+                gains[kind][name] = zoned, definition
+    return gains
 
 
-def _should_gain(group: base.GroupBase, plan: plans.Plan, name: int,
-                 with_zone: model.Definition, current: live.LiveGroup,
-                 held: Mapping[str, Any]) -> bool:
-    """Return whether naming a member's zone spares something, or is free.
+def _gain(group: base.GroupBase, plan: plans.Plan, name: int,
+          with_zone: model.Definition, current: live.LiveGroup,
+          held: Mapping[str, Any]) -> Optional[_Gain]:
+    """Return the reason to name a member's zone, if there is one.
 
     It replaces a server or volume that had none, even one that stands there.
-    It spares them if the member's template used to pick that zone itself.
     """
     member = plan.target.members[name]
-    is_listed = member.zone in plan.asked.zones.listed
+    if_free = _Gain.IS_FREE if member.zone in plan.asked.zones.listed else None
     if member.health is model.Health.MARKED:
-        return is_listed
+        return if_free
     built = _as_built(group, plan, name)
     without = _as_planned(group, plan, name, plan.definition(member))
     if parts.may_take_a_servers_zone(held, without):
-        return True
+        return _Gain.SPARES_SOMETHING
     # In doubt, naming the zone is what replaces.
     anyway = parts.replaced(built, without, unknown_zones_change=False)
     zoned = parts.replaced(built, _as_planned(group, plan, name, with_zone),
@@ -124,8 +140,10 @@ def _should_gain(group: base.GroupBase, plan: plans.Plan, name: int,
     servers = parts.server_paths(built)
     if name in current.all_servers_go:
         anyway, zoned = anyway | servers, zoned | servers
-    return zoned < anyway or (is_listed and zoned == anyway
-                              and bool(servers) and servers <= anyway)
+    if zoned < anyway:
+        return _Gain.SPARES_SOMETHING
+    is_free = zoned == anyway and servers and servers <= anyway
+    return if_free if is_free else None
 
 
 def _as_built(group: base.GroupBase, plan: plans.Plan, name: int,

@@ -46,14 +46,17 @@ def sparing_volumes(needs_update: Callable[..., bool]) -> Callable[..., bool]:
 def _is_replaced_for_its_zone(part: resource.Resource,
                               after: properties.Properties,
                               before: properties.Properties) -> bool:
-    if volumes.zone_in(before.data) == volumes.zone_in(
-            function.resolve(after.data)):
+    held = volumes.zone_in(before.data)
+    if held == volumes.zone_in(function.resolve(after.data)):
         return False
+    if held is not None:
+        return True
+    # The group gives a first zone to what another property replaces anyway.
     try:
         part.update_template_diff_properties(
             after, volumes.with_zone_of(after, before))
     except (resource.UpdateReplace, exception.NotSupported, ValueError):
-        # It is replaced for another property, or Heat will refuse by itself.
+        # Heat reports the last two itself, and replaces nothing.
         return False
     return True
 

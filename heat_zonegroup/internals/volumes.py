@@ -9,7 +9,7 @@ from heat.engine.resources import volume_base
 from heat.engine.resources.openstack.nova import server
 
 ZONE_KEYS = 'availability_zone', 'AvailabilityZone'
-HOW_TO_GO_ON = ('Leave its zone as it is, give it a deletion_policy that '
+HOW_TO_GO_ON = ('Give it the zone that it has, or a deletion_policy that '
                 'keeps its data in an earlier update, or set '
                 'discard_volumes_on_move.')
 

@@ -39,9 +39,8 @@ class _Part(NamedTuple):
         return volumes.zone_in(self.values)
 
     def is_replaced_by(self, new: '_Part') -> bool:
-        return self.zone != new.zone or self.goes_in_any_zone(new)
-
-    def goes_in_any_zone(self, new: '_Part') -> bool:
+        if self.zone != new.zone:
+            return True
         changed = {key for key in self.values.keys() | new.values.keys()
                    if self.values.get(key) != new.values.get(key)
                    and key not in volumes.ZONE_KEYS}
@@ -63,9 +62,6 @@ class Rezoning(NamedTuple):
     is_server: bool
     loses_data: bool
     zone: Optional[str]
-    # Whether it had no zone, and whether another property replaces it too.
-    is_first_zone: bool
-    goes_anyway: bool
 
 
 def first_lost_volume(old: stack.Stack, new: stack.Stack) -> Optional[str]:
@@ -100,8 +96,7 @@ def rezonings(old: stack.Stack, held: Mapping[str, Any],
         if path in held and (part.loses_data() or (
             of_servers and part.is_server and held[path]))}
     after = _parts_that_parse(new()) if at_stake else {}
-    return [Rezoning(path, part.is_server, part.loses_data(), after[path].zone,
-                     held[path] is None, part.goes_in_any_zone(after[path]))
+    return [Rezoning(path, part.is_server, part.loses_data(), after[path].zone)
             for path, part in sorted(at_stake.items())
             if path in after and after[path].is_certain
             and after[path].zone != held[path]]

@@ -51,6 +51,14 @@ def zone_from_an_attribute(zone, **definition):
         **definition}, 'string')
 
 
+def booted_in(zone):
+    """Return a server with a boot volume, which also reads its own zone."""
+    return base.server(
+        name='boot', availability_zone=zone, user_data=zone,
+        block_device_mapping_v2=[{'volume_id': 'disk', 'boot_index': 1,
+                                  'delete_on_termination': True}])
+
+
 class VolumeZoneTest(base.SandboxTest):
 
     nodes = group(2, ['az1'], node())
@@ -71,6 +79,11 @@ class VolumeZoneTest(base.SandboxTest):
             files=zoned_volume_files(), disable_rollback=False,
             expect='ROLLBACK_FAILED'))
         self.assertEqual(['0', '1'], self.destroyed('volume'))
+
+    def test_first_zone_that_changes_another_property_too(self):
+        self.create(self.nodes, files=member_with({'boot': booted_in('')}))
+        self.assertRefused(REFUSAL.format('0/boot'), self.update, self.nodes,
+                           files=member_with({'boot': booted_in('az2')}))
 
     def test_of_one_member_among_others(self):
         name = {'get_param': 'name'}
@@ -152,6 +165,14 @@ class ZoneFromAnAttributeTest(base.SandboxTest):
                     files=edited)
         self.assertEqual(['data', 'data'], self.destroyed('volume'))
 
+    def test_goes_on_once_the_volume_is_given_the_zone_that_it_has(self):
+        self.create(self.nodes, files=zone_from_an_attribute('az1'))
+        self.update(self.nodes, files=zone_from_an_attribute('az2'),
+                    expect='UPDATE_FAILED')
+        self.update(self.nodes, files=fed_by_an_attribute(
+            'az2', volume(name='data', availability_zone='az1'), 'string'))
+        self.assertEqual([], self.destroyed() + self.destroyed('volume'))
+
     def test_rolls_back(self):
         self.create(self.nodes, files=zone_from_an_attribute('az1'))
         self.update(self.nodes, files=zone_from_an_attribute('az2'),
@@ -168,11 +189,8 @@ class ZoneFromAnAttributeTest(base.SandboxTest):
 
     def test_boot_volume_is_spared_too(self):
         def files(zone):
-            return fed_by_an_attribute(zone, base.server(
-                name='boot', availability_zone={'get_param': 'given'},
-                block_device_mapping_v2=[{
-                    'volume_id': 'disk', 'boot_index': 1,
-                    'delete_on_termination': True}]), 'string')
+            return fed_by_an_attribute(
+                zone, booted_in({'get_param': 'given'}), 'string')
 
         self.create(self.nodes, files=files('az1'))
         self.assertIn(REFUSAL.format('data'), self.update(
