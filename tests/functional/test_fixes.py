@@ -185,6 +185,7 @@ class StartTest(testtools.TestCase):
                     'StackResource.handle_preempt',
                     'Resource.update_convergence',
                     'Resource.update_template_diff_properties',
+                    'Resource._needs_update',
                     'Stack.store']
         if THREADED:
             expected += ['ThreadGroup.add_thread', 'Yaql._parse']
