@@ -1,7 +1,7 @@
 """Mend the faults in Heat that would destroy or stop a group.
 
 They can strike any resource in or around a group, so each fix wraps one
-function for the whole engine. None alters what Heat does when all goes well.
+function for the whole engine.
 """
 
 import ast

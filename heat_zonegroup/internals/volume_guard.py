@@ -33,6 +33,7 @@ def sparing_volumes(needs_update: Callable[..., bool]) -> Callable[..., bool]:
                                  before_props, *args, **kwargs)
         if (is_needed and self.stack.in_convergence_check
                 and isinstance(self, (volume_base.BaseVolume, server.Server))
+                # One that was never made holds nothing.
                 and self.state != (self.CREATE, self.FAILED)
                 and volumes.loses_data(self, before_props.data)
                 and _is_replaced_for_its_zone(self, after_props, before_props)
