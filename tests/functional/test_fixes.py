@@ -228,12 +228,12 @@ class PolicyTest(base.SandboxTest):
 
 class FailingPollTest(base.SandboxTest):
 
-    sandbox_options = {
-        'more_plugin_dirs': (pathlib.Path(__file__).parent / 'failing_poll',)}
-
     def test_update_outlives_a_database_error_in_the_poll(self):
-        self.create(group(3))
+        # Members that all start at once may finish before the first poll.
+        self.use(self.enterContext(process.Sandbox(
+            more_plugin_dirs=[pathlib.Path(__file__).parent / 'failing_poll'],
+            options={'zoned_group': {'fast_updates': False}})))
+        self.create(group(1))
         self.update(group(4))
-        stacks.wait_until(
-            lambda: 'injected fault' in self.sandbox.log.read_text(), 30)
+        self.assertIn('injected fault', self.sandbox.log.read_text())
         self.assertPlaced('0:az1 1:az2 2:az3 3:az1')
