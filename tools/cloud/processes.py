@@ -1,4 +1,8 @@
-"""Starts, watches and stops the cloud's processes."""
+"""Starts, watches and stops the cloud's processes.
+
+mirakuru would save only the Popen call: its children inherit the whole
+environment, and outlive a parent that is killed.
+"""
 
 import collections.abc
 import contextlib
