@@ -58,7 +58,10 @@ class Scenario(testtools.TestCase):
         return self.stack.wait(expect)
 
     def servers(self):
-        return self.nova.servers.list(search_opts={'name': f'^{self.prefix}'})
+        listed = self.nova.servers.list(
+            search_opts={'name': f'^{self.prefix}'})
+        # Nova lists a deleted server until Placement has let go of it.
+        return [server for server in listed if server.status != 'DELETED']
 
     def ids(self):
         return {server.id for server in self.servers()}
