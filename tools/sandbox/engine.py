@@ -15,6 +15,7 @@ else:
     import eventlet
     eventlet.monkey_patch()
 
+import gc
 import os
 import pathlib
 import select
@@ -83,6 +84,16 @@ def _lock_only_to_write(engine: Any) -> None:
                             retval=True)
 
 
+def _pool_connections() -> None:
+    """Reuse connections as on MySQL. oslo.db opens SQLite's each time."""
+    engine = db_api.get_engine()
+    engine.pool = sqlalchemy.pool.QueuePool(
+        engine.pool._creator, _dispatch=engine.pool.dispatch,
+        dialect=engine.dialect, use_lifo=True,
+        pool_size=cfg.CONF.database.max_pool_size,
+        max_overflow=cfg.CONF.database.max_overflow)
+
+
 def _deliver_messages_at_once() -> None:
     """Wake the fake transport's listeners, which would poll every 50 ms."""
     delivery = threading.Condition()
@@ -148,6 +159,9 @@ def main(config_file: str, port_file: str, time_scale: str) -> None:
     _do_without_keystone()
     if float(time_scale) != 1:
         _shorten_sleeps(float(time_scale))
+        _pool_connections()
+        # Each full collection would go over all that Heat has imported.
+        gc.freeze()
 
     service.EngineService(cfg.CONF.host, rpc_api.ENGINE_TOPIC).start()
     # A restarted sandbox comes back on the port that its clients know.
